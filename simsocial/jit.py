@@ -1,0 +1,81 @@
+"""The two decorators that compile this package's code, and their cache on disk."""
+
+import contextlib
+import functools
+import hashlib
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core.caching import FunctionCache
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_ROOT = Path(__file__).parent.parent
+_IMPORT = re.compile(r"^from (simsocial[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+
+
+def jit(function: Function) -> Function:
+    """Compile a function on first use. Division follows NumPy: it never raises."""
+    return _compile(function)
+
+
+def inline(function: Function) -> Function:
+    """Compile a small function that allocates nothing, to be merged into its compiled callers.
+
+    It keeps no reference counts, which would cost more than the work of most rules. So it may
+    take arrays and slice them, but not make one, nor return one to Python.
+    """
+    return _compile(function, _nrt=False, forceinline=True)
+
+
+def _compile(function: Function, **options: bool) -> Function:
+    dispatcher = numba.njit(error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    # numba raises RuntimeError when no folder is writable; every process then compiles afresh.
+    if not numba.config.DISABLE_JIT:
+        with contextlib.suppress(RuntimeError):
+            dispatcher._cache = _Cache(function)
+    return cast(Function, dispatcher)
+
+
+class _Cache(FunctionCache):
+    """numba's cache, made stale by a change to any source that the function's module imports.
+
+    numba alone looks at the function's own file, and would run an edited callee's old code.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file._source_stamp = _fingerprint(Path(function.__code__.co_filename))
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with contextlib.suppress(OSError):  # a full disk costs the cache, not the run
+            super().save_overload(sig, data)
+
+
+@functools.cache
+def _fingerprint(path: Path) -> str:
+    sources, waiting = set(), [path, Path(__file__)]
+    while waiting:
+        if (source := waiting.pop()) not in sources:
+            sources.add(source)
+            waiting += _imports(source)
+    return hashlib.sha256("".join(sorted(map(_text, sources))).encode()).hexdigest()
+
+
+@functools.cache
+def _text(path: Path) -> str:
+    return path.read_text(encoding="utf-8")
+
+
+@functools.cache
+def _imports(path: Path) -> list[Path]:
+    """The package's files that `path` imports at its top level."""
+    found = []
+    for module, names in _IMPORT.findall(_text(path)):
+        base = _ROOT.joinpath(*module.split("."))
+        found += [base.with_suffix(".py"), base / "__init__.py"]
+        found += [base / f"{name}.py" for name in re.findall(r"\w+", names)]
+    return [file for file in found if file.is_file()]

@@ -1,0 +1,145 @@
+"""The `interface` section: the pages, their order, and what reaches the front."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from simsocial.scenario.units import Chance, Hours, Rate, Section, Span
+from simsocial.scenario.users import Code
+
+
+class Periodic(Section):
+    """A rule that is applied at intervals."""
+
+    refresh: Span = 1 / 6
+    """The time between two applications of the rule."""
+
+
+class Custom(Section):
+    """A function of your own, called with the list's stories."""
+
+    kind: Literal["custom"] = "custom"
+    function: Code
+    """The function, as `module:name` or `file.py:name`."""
+    options: dict[str, Any] = Field(default_factory=dict)
+    """Keyword arguments for the function."""
+
+
+class Order(Periodic):
+    """The order of a list. Between refreshes, arrivals enter on top."""
+
+    exploration: Chance = 0
+    """The share of places that go, at each refresh, to stories drawn uniformly from the list."""
+
+
+class Newest(Order):
+    """The latest to enter the list comes first."""
+
+    kind: Literal["newest"] = "newest"
+
+
+class MostVoted(Order):
+    """The most votes in a recent window come first."""
+
+    kind: Literal["most_voted"] = "most_voted"
+    window: Span = 24
+    """How far back votes count. At most `stories.lifetime`."""
+
+
+class HackerNews(Order):
+    """By (votes - 1)^0.8 / (hours since submission + 2)^gravity."""
+
+    kind: Literal["hacker_news"] = "hacker_news"
+    gravity: float = Field(1.8, ge=0, le=10)
+    """How fast age pulls a story down."""
+
+
+class RedditHot(Order):
+    """By log10(votes) + time of submission / tenfold."""
+
+    kind: Literal["reddit_hot"] = "reddit_hot"
+    tenfold: Span = 12.5
+    """The difference in age that ten times the votes makes up for."""
+
+
+class RandomOrder(Order):
+    """Shuffled at each refresh, the same for every reader."""
+
+    kind: Literal["random"] = "random"
+
+
+class CustomRanking(Custom, Order):
+    """A function of your own, which gives each story of the list a score. The highest is first."""
+
+
+class Threshold(Section):
+    """The vote that brings a story's count to a threshold promotes it at once."""
+
+    kind: Literal["threshold"] = "threshold"
+    votes: int = Field(40, ge=1, le=1_000_000_000)
+    """The threshold, h. The submitter's vote counts."""
+    within: Span | None = None
+    """Count only the votes of this recent window. Without it, all count."""
+    fan_weight: Chance = 1
+    """What a vote by a fan of an earlier voter counts for. At 0, only non-fans count."""
+
+
+class Quota(Periodic):
+    """A fixed number of promotions an hour."""
+
+    per_hour: Rate = 2.7
+    """Promotions an hour. Places that no story can fill are lost."""
+
+
+class Best(Quota):
+    """The upcoming stories with most votes are promoted, a fixed number an hour."""
+
+    kind: Literal["best"] = "best"
+
+
+class Editors(Quota):
+    """Editors ignore votes, and promote the stories that they judge most interesting."""
+
+    kind: Literal["editors"] = "editors"
+    noise: float = Field(1, ge=0, le=100)
+    """The deviation of their error in log interest. They judge each story once."""
+
+
+class NoPromotion(Section):
+    """Nothing is promoted. The front list stays empty, and its readers do not go elsewhere."""
+
+    kind: Literal["none"] = "none"
+
+
+class CustomPromotion(Custom, Periodic):
+    """A function of your own, which says of each upcoming story whether to promote it now."""
+
+
+Ranking = Annotated[
+    Newest | MostVoted | HackerNews | RedditHot | RandomOrder | CustomRanking,
+    Field(discriminator="kind"),
+]
+Promotion = Annotated[
+    Threshold | Best | Editors | NoPromotion | CustomPromotion, Field(discriminator="kind")
+]
+
+
+class Interface(Section):
+    """The design of the site."""
+
+    page_size: int = Field(15, ge=1, le=100_000)
+    """Stories on a page."""
+    upcoming_window: Hours = 24
+    """How long a story stays on the upcoming list, unless it is promoted."""
+    friends_window: Hours = 48
+    """How long a friend's action keeps a story on the friends page."""
+    friends_page: Literal["votes", "votes_and_comments", "off"] = "votes"
+    """Which of her friends' actions a user is shown. A submission counts as a vote."""
+    promotion: Promotion = Threshold()
+    """What moves a story to the front list."""
+    late_promotion: bool = False
+    """Whether a story can still be promoted after it has left the upcoming list."""
+    ranking: Ranking = Newest()
+    """The order of the front list."""
+    upcoming_ranking: Ranking = Newest()
+    """The order of the upcoming list."""
