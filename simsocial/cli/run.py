@@ -1,0 +1,1 @@
+"""`simsocial run`."""

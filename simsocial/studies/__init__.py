@@ -1,0 +1,5 @@
+"""Work on whole runs: metrics, comparison with theory, experiments and stored results."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

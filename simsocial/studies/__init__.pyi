@@ -1,0 +1,1 @@
+from .results import read_manifest as read_manifest

@@ -1,0 +1,284 @@
+"""Stored results: folders that appear whole or not at all, and never replace a different result.
+
+output = Output(out, "run", name, settings={...}, inputs=[path])   # refuses a taken folder now
+with output.writing() as folder:                                   # a hidden folder beside it
+    table.to_parquet(folder / "table.parquet")
+output.path                                                        # where the result now is
+"""
+
+import contextlib
+import errno
+import hashlib
+import itertools
+import json
+import os
+import platform
+import re
+import secrets
+import shutil
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from datetime import UTC, datetime
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import pydantic_core
+
+import simsocial
+from simsocial.errors import InputError
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+REPORT = "report.html"
+_LIBRARIES = ("numpy", "numba", "scipy", "pandas", "pyarrow", "mesa", "simpy", "networkx")
+
+Manifest = dict[str, Any]
+_unfinished: set[Path] = set()
+
+
+class Output:
+    """The folder that one result will be written to.
+
+    Make it before the work starts, so that a folder that is taken or cannot be written is refused
+    at once. `kind` is the command, such as "fit threads". `settings` is all that decides the
+    result, and stands at the top level of the manifest; `inputs` are the files that it is made
+    from. With no `out`, the folder is `results/<name>-<a hash of those>`.
+
+    `supersedes` is given the manifest of another result found there, and says whether this one
+    holds all of it and so may take its place, as a study with more replications does.
+    """
+
+    def __init__(
+        self,
+        out: str | os.PathLike[str] | None,
+        kind: str,
+        name: str,
+        settings: Mapping[str, Any],
+        inputs: Iterable[str | os.PathLike[str]] = (),
+        supersedes: Callable[[Manifest], bool] = lambda found: False,
+    ) -> None:
+        settings = json.loads(to_json(settings))
+        hashes = {str(Path(path).resolve()): file_hash(path) for path in inputs}
+        self.id = digest([kind, simsocial.__version__, settings, sorted(hashes.values())])
+        self.manifest: Manifest = {
+            "format": FORMAT,
+            "kind": kind,
+            "id": self.id,
+            **settings,
+            "inputs": hashes,
+            "versions": versions(),
+        }
+        self.path = Path("results", f"{slug(name)}-{self.id[:8]}") if out is None else Path(out)
+        self._chosen = out is not None
+        self._supersedes = supersedes
+        self._check()
+
+    @contextlib.contextmanager
+    def writing(self) -> Iterator[Path]:
+        """A hidden folder to write the files in. It becomes the result if the block ends well.
+
+        Writing the same result again changes nothing, but for restoring files that were deleted.
+        Results are told apart by their files, the report aside, so keep timings out of those.
+        """
+        draft = self._hidden("partial")
+        _unfinished.add(draft)
+        try:
+            draft.mkdir(parents=True)
+            yield draft
+            self._seal(draft)
+            self._publish(draft)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+            _unfinished.discard(draft)
+
+    def _check(self) -> None:
+        target = self.path.resolve()
+        if target == Path.cwd() or os.path.ismount(target):
+            raise InputError(
+                f"{self.path}: a result needs a folder of its own. "
+                f"Name one inside it, such as --out {self.path / 'result'}."
+            )
+        parent = next(folder for folder in target.parents if folder.exists())
+        if not (parent.is_dir() and os.access(parent, os.W_OK)):
+            raise InputError(f"{self.path}: cannot write in {parent}. Give --out another folder.")
+        if self._chosen and target.exists() and (target.is_file() or any(target.iterdir())):
+            found = _manifest_in(target)
+            if not found or not (found.get("id") == self.id or self._supersedes(found)):
+                holds = "a different result" if found else "something that is not a result"
+                raise InputError(
+                    f"{self.path} already holds {holds}. Give --out another folder, or remove it."
+                )
+
+    def _hidden(self, state: str) -> Path:
+        target = self.path.resolve()
+        return target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.{state}")
+
+    def _seal(self, draft: Path) -> None:
+        self.manifest["created"] = datetime.now(UTC).isoformat(timespec="seconds")
+        self.manifest["files"] = {
+            name: file_hash(draft / name) for name in _files(draft) if name != REPORT
+        }
+        (draft / MANIFEST).write_text(to_json(self.manifest) + "\n", encoding="utf-8")
+        # Some file systems only say that they are full, or only keep the bytes, when made to.
+        for name in _files(draft):
+            with (draft / name).open("rb+") as file:
+                os.fsync(file.fileno())
+
+    def _publish(self, draft: Path) -> None:
+        """Take the folder, or else the first free one beside it: finished work is never dropped."""
+        wanted = self.path
+        for attempt in itertools.count(2):
+            if self._take(draft, self.path.resolve()):
+                break
+            self.path = wanted.with_name(f"{wanted.name}-{attempt}")
+        if self._chosen and self.path != wanted:
+            raise InputError(
+                f"{wanted} holds a different result, which was left as it is. "
+                f"The new one is in {self.path}."
+            )
+
+    def _take(self, draft: Path, target: Path) -> bool:
+        if _rename(draft, target):
+            return True
+        found = _manifest_in(target)
+        if found and found.get("id") == self.id:
+            return self._restore(draft, target, found)
+        return bool(found) and self._supersedes(found) and self._replace(draft, target, found)
+
+    def _restore(self, draft: Path, target: Path, found: Manifest) -> bool:
+        files = self.manifest["files"]
+        kept = [name for name in files if (target / name).exists()]
+        if found.get("files") != files or any(file_hash(target / n) != files[n] for n in kept):
+            return False
+        _move_missing(draft, target, _files(draft))
+        return True
+
+    def _replace(self, draft: Path, target: Path, found: Manifest) -> bool:
+        old = self._hidden("replaced")
+        if not _rename(target, old):
+            return False
+        try:
+            replaced = _rename(draft, target)
+        finally:
+            _rename(old, target)  # which succeeds only if the new result did not get there
+        if replaced:
+            # What the user added to the folder is hers to keep.
+            _move_missing(old, target, set(_files(old)) - set(found.get("files", ())))
+            shutil.rmtree(old, ignore_errors=True)
+        return replaced
+
+
+def _rename(folder: Path, target: Path) -> bool:
+    """Rename a folder unless the target holds anything. Of two that try at once, one succeeds."""
+    try:
+        with contextlib.suppress(OSError):
+            target.rmdir()  # Windows will not rename onto even an empty folder
+        folder.rename(target)
+    except OSError as error:
+        if error.errno in (errno.ENOTEMPTY, errno.EEXIST, errno.ENOTDIR, errno.ENOENT):
+            if error.errno == errno.ENOENT and not target.exists():
+                raise
+            return False
+        raise
+    return True
+
+
+def _files(folder: Path) -> list[str]:
+    return sorted(p.relative_to(folder).as_posix() for p in folder.rglob("*") if p.is_file())
+
+
+def _move_missing(source: Path, target: Path, names: Iterable[str]) -> None:
+    for name in names:
+        if not (target / name).exists():
+            (target / name).parent.mkdir(parents=True, exist_ok=True)
+            (source / name).rename(target / name)
+
+
+def _manifest_in(folder: Path) -> Manifest:
+    try:
+        return read_manifest(folder)
+    except InputError:
+        return {}
+
+
+def discard_unfinished() -> None:
+    """Remove this process's half-written folders, when it must end without unwinding."""
+    for draft in list(_unfinished):
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def read_manifest(path: str | os.PathLike[str], kind: str | None = None) -> Manifest:
+    """The manifest of a stored result, given its folder or the file. It must be of `kind`."""
+    file = Path(path, MANIFEST) if Path(path).is_dir() else Path(path)
+    mend = "Name a folder that simsocial wrote."
+    try:
+        manifest = json.loads(file.read_bytes())
+    except OSError as error:
+        raise InputError(f"{file}: {error.strerror}. {mend}") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{file} is not a manifest: {error}. {mend}") from None
+    if not isinstance(manifest, dict) or not {"format", "kind"} <= manifest.keys():
+        raise InputError(f"{file} is not a manifest: it has no format and kind. {mend}")
+    if manifest["format"] != FORMAT:
+        raise InputError(
+            f"{file} has format {manifest['format']}, and this simsocial reads format {FORMAT}. "
+            "Upgrade simsocial."
+        )
+    if kind not in (None, manifest["kind"]):
+        raise InputError(f"{file} is from `simsocial {manifest['kind']}`, not `simsocial {kind}`.")
+    return manifest
+
+
+def check_inputs(manifest: Manifest) -> None:
+    """Refuse to go on if a file that a result was made from is missing or has changed."""
+    for path, expected in manifest.get("inputs", {}).items():
+        if file_hash(path) != expected:
+            raise InputError(
+                f"{path} has changed since the result was made, so the result cannot be repeated. "
+                f"Restore the file whose SHA-256 is {expected}."
+            )
+
+
+def file_hash(path: str | os.PathLike[str]) -> str:
+    """A file's SHA-256."""
+    try:
+        with Path(path).open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}. Check the path.") from None
+
+
+def digest(data: Any) -> str:
+    """A hash of anything that `to_json` takes. The order of keys does not matter."""
+    return hashlib.sha256(
+        json.dumps(json.loads(to_json(data)), sort_keys=True).encode()
+    ).hexdigest()
+
+
+def to_json(data: Any, ascii_only: bool = False) -> str:
+    """Strict JSON: NaN and infinities become null, and a DataFrame a list of rows."""
+    plain = json.loads(pydantic_core.to_json(data, inf_nan_mode="null", fallback=_plain))
+    return json.dumps(plain, indent=2, ensure_ascii=ascii_only)
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "columns"):
+        return (value.reset_index() if any(value.index.names) else value).to_dict("records")
+    if hasattr(value, "items"):
+        return dict(value.items())
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if type(value).__name__ == "NAType":
+        return None
+    raise TypeError(f"{type(value).__name__} has no JSON form")
+
+
+def versions() -> dict[str, str]:
+    """The versions of simsocial, Python and the libraries on which results depend."""
+    own = {"simsocial": simsocial.__version__, "python": platform.python_version()}
+    return own | {library: metadata.version(library) for library in _LIBRARIES}
+
+
+def slug(name: object) -> str:
+    """A name from a user's file, made safe to be part of a file name."""
+    return re.sub(r"[\W_]+", "-", str(name))[:60].strip("-") or "result"
