@@ -1,0 +1,256 @@
+"""How a new comment picks its parent: the one sampler behind the site and `grow`.
+
+A thread is a zeroed slice of NODE records with room for its comments and two more. Node 0 is the
+story. The slice holds no addresses, so it can be copied to a longer one at any time. An author
+below 0 is nobody in particular.
+
+A comment costs O(1) under the paper's model with alpha_comment from -3 to 1, by rejection, and
+O(log n) otherwise, by Fenwick trees that lie in the nodes themselves.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simsocial.jit import inline
+from simsocial.scenario.trees import TreeModel
+from simsocial.streams import below, draw, uniform
+from simsocial.threads.weights import Additive, Power, Weights, weights_of
+
+Records = NDArray[Any]
+
+_TABLED = 256  # powers of smaller degrees are looked up: pow() costs more than a whole choice
+
+RULE = np.dtype(
+    [
+        ("by_rejection", np.bool_),
+        ("fades", np.bool_),
+        ("slope", np.float64),
+        ("log_tau", np.float64),
+        ("root_scale", np.float64),
+        ("alpha_root", np.float64),
+        ("alpha_comment", np.float64),
+        *((name, np.float64) for name in Additive._fields),
+        ("root_powers", np.float64, _TABLED),
+        ("comment_powers", np.float64, _TABLED),
+    ],
+    align=True,
+)
+NODE = np.dtype(
+    [
+        ("parent", np.int32),
+        ("depth", np.int32),
+        ("author", np.int32),
+        ("replies", np.int32),
+        # Node k holds the parent of the thread's k-th reply to a comment.
+        ("answered", np.int32),
+        # A digital search tree of replies, keyed on (author answered, rank among her answers).
+        ("left", np.int32),
+        ("right", np.int32),
+        ("rank", np.int32),
+        ("answers", np.int32),  # kept in the reply of rank 0
+        # Fenwick sums of the comments' weights. Node 0 holds the totals.
+        ("lasting", np.float64),
+        ("fading", np.float64),
+    ],
+    align=True,
+)
+
+
+def rule_for(tree: TreeModel | Weights) -> Records:
+    """One RULE record for a scenario's `comments.tree`, or for weights that were fitted."""
+    weights = tree if isinstance(tree, Power | Additive) else weights_of(tree)
+    if isinstance(weights, Power):
+        alpha_root, alpha_comment, root_scale = *weights[:2], math.exp(weights.root_bonus)
+        additive = Additive(alpha=1)
+    else:
+        alpha_root, alpha_comment, root_scale, additive = 1.0, 1.0, weights.alpha, weights
+    fades = isinstance(weights, Additive)
+    degrees = np.maximum(np.arange(float(_TABLED)), 1)
+    record = (
+        not fades and -3 <= alpha_comment <= 1,
+        fades,
+        max(2**alpha_comment - 1, 0),
+        math.log(additive.tau),
+        root_scale,
+        alpha_root,
+        alpha_comment,
+        *additive,
+        degrees**alpha_root,
+        degrees**alpha_comment,
+    )
+    return np.array([record], RULE)
+
+
+@inline
+def open_thread(rule: Records, nodes: Records, author: int) -> None:
+    """Make node 0 the story."""
+    nodes[0].parent = -1
+    nodes[0].author = author
+
+
+@inline
+def choose_parent(rule: Records, nodes: Records, count: int, author: int, key: int) -> int:
+    """The node that `author` answers in a thread of `count` comments. Nothing is changed."""
+    if count == 0:
+        return 0
+    model, story = rule[0], nodes[0]
+    root = model.root_scale * _root_power(model, story.replies) + model.beta
+    if model.by_rejection:
+        return _by_rejection(model, nodes, count, root, key)
+
+    answers = 0
+    if model.fades:
+        root += math.exp(model.log_tau * (count + 1))
+        if model.kappa > 0 and author >= 0:
+            answers = nodes[_find_answer(nodes, author, 0, 0)].answers
+    lasting, fading = story.lasting, model.tau * story.fading
+    mark = uniform(key, 0) * (root + lasting + fading + model.kappa * answers)
+    if mark < lasting + fading:
+        return _search(model, nodes, count, mark >= lasting, uniform(key, 1))
+    if answers == 0 or mark < lasting + fading + root:
+        return 0
+    return _find_answer(nodes, author, below(key, 1, answers), 0)
+
+
+@inline
+def attach(rule: Records, nodes: Records, count: int, parent: int, author: int) -> None:
+    """Add comment number `count` + 1 under `parent`, whichever rule chose it."""
+    model, comment = rule[0], nodes[count + 1]
+    comment.parent = parent
+    comment.depth = nodes[parent].depth + 1
+    comment.author = author
+    nodes[parent].replies += 1
+    if model.by_rejection:
+        # A reply to the story writes to the list's next free place, which saves a branch.
+        nested = count + 1 - nodes[0].replies
+        nodes[nested + (parent == 0)].answered = parent
+        return
+    if parent > 0:
+        _reweigh(model, nodes, count, parent)
+        if model.kappa > 0 and nodes[parent].author >= 0:
+            _note_answer(nodes, count + 1, nodes[parent].author)
+    _weigh_newest(model, nodes, count + 1)
+
+
+@inline
+def _root_power(model: Any, degree: int) -> float:
+    return model.root_powers[degree] if degree < _TABLED else degree**model.alpha_root
+
+
+@inline
+def _comment_power(model: Any, degree: int) -> float:
+    return model.comment_powers[degree] if degree < _TABLED else degree**model.alpha_comment
+
+
+@inline
+def _by_rejection(model: Any, nodes: Records, count: int, root: float, key: int) -> int:
+    """Propose a comment in proportion to 1 + slope × replies, which is never below its weight.
+
+    That is a uniform comment, or the parent of a uniform reply to a comment.
+    """
+    nested = count - nodes[0].replies
+    total = root + count + model.slope * nested
+    occasion = 0
+    while True:
+        mark = uniform(key, occasion) * total - root
+        if mark < 0:
+            return 0
+        if mark < count or nested == 0:
+            node = 1 + min(int(mark), count - 1)
+        else:
+            node = nodes[1 + below(key, occasion + 1, nested)].answered
+        replies = nodes[node].replies
+        bound = 1 + model.slope * replies
+        if uniform(key, occasion + 2) * bound < _comment_power(model, replies + 1):
+            return node
+        occasion += 3
+
+
+@inline
+def _faded(model: Any, steps: int) -> float:
+    return math.exp(model.log_tau * steps) if model.fades else 0.0
+
+
+@inline
+def _search(model: Any, nodes: Records, count: int, by_novelty: bool, share: float) -> int:
+    """The comment at which the running sum of one kind of weight passes `share` of its total."""
+    mark = share * (nodes[0].fading if by_novelty else nodes[0].lasting)
+    passed, step = 0, 1
+    while 2 * step <= count:
+        step *= 2
+    while step > 0:
+        last = passed + step
+        if last < count:
+            cell = nodes[last]
+            block = cell.fading * _faded(model, count - last) if by_novelty else cell.lasting
+            if block <= mark:
+                mark -= block
+                passed = last
+        step //= 2
+    return passed + 1
+
+
+@inline
+def _reweigh(model: Any, nodes: Records, count: int, comment: int) -> None:
+    """Bring the sums up to date for a comment that has just gained a reply.
+
+    A cell's fading sum is kept as it stood when the cell's last comment was the newest.
+    """
+    depth, degree = float(nodes[comment].depth), nodes[comment].replies + 1
+    gain = _comment_power(model, degree) - _comment_power(model, degree - 1)
+    lasting = model.alpha * gain * depth**model.epsilon
+    fading = depth**model.delta * (degree**model.gamma - (degree - 1) ** model.gamma)
+    nodes[0].lasting += lasting
+    nodes[0].fading += fading * _faded(model, count - comment)
+    cell = comment
+    while cell <= count:
+        nodes[cell].lasting += lasting
+        if fading != 0:
+            nodes[cell].fading += fading * _faded(model, cell - comment)
+        cell += cell & -cell
+
+
+@inline
+def _weigh_newest(model: Any, nodes: Records, newest: int) -> None:
+    depth = float(nodes[newest].depth)
+    lasting = model.alpha * depth**model.epsilon
+    fading = depth**model.delta if model.fades else 0.0
+    nodes[0].lasting += lasting
+    nodes[0].fading = model.tau * nodes[0].fading + fading
+    step, kept = 1, model.tau
+    while step < newest & -newest:
+        lasting += nodes[newest - step].lasting
+        fading += kept * nodes[newest - step].fading
+        step, kept = 2 * step, kept * kept
+    nodes[newest].lasting = lasting
+    nodes[newest].fading = fading
+
+
+@inline
+def _find_answer(nodes: Records, author: int, rank: int, otherwise: int) -> int:
+    """The reply of this rank to `author`'s comments. If there is none, `otherwise` becomes it."""
+    path, node = draw(author, rank), 0
+    while True:
+        goes_left = path & 1
+        child = nodes[node].left if goes_left else nodes[node].right
+        if child == 0:
+            if otherwise > 0 and goes_left:
+                nodes[node].left = otherwise
+            elif otherwise > 0:
+                nodes[node].right = otherwise
+            return otherwise
+        if nodes[child].rank == rank and nodes[nodes[child].parent].author == author:
+            return child
+        path, node = path >> 1, child
+
+
+@inline
+def _note_answer(nodes: Records, reply: int, author: int) -> None:
+    first = _find_answer(nodes, author, 0, reply)
+    if first != reply:
+        nodes[reply].rank = nodes[first].answers
+        _find_answer(nodes, author, nodes[first].answers, reply)
+    nodes[first].answers += 1

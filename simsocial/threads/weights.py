@@ -1,0 +1,46 @@
+"""The two families of weights, of which every named model is a special case."""
+
+import math
+from typing import NamedTuple
+
+from simsocial.scenario.trees import Fading, TreeModel
+
+
+class Power(NamedTuple):
+    """The story weighs exp(root_bonus) d^alpha_root, and a comment d^alpha_comment.
+
+    `root_bonus` is alpha_root ln β, in terms of which the likelihood is convex.
+    """
+
+    alpha_root: float = 0.0
+    alpha_comment: float = 0.0
+    root_bonus: float = 0.0
+
+
+class Additive(NamedTuple):
+    """The story weighs alpha d + beta + tau^age.
+
+    A comment weighs alpha d depth^epsilon + tau^age depth^delta d^gamma, and kappa more if it
+    answers a comment by the new commenter.
+    """
+
+    alpha: float = 0.0
+    beta: float = 0.0
+    tau: float = 1.0
+    delta: float = 0.0
+    epsilon: float = 0.0
+    gamma: float = 0.0
+    kappa: float = 0.0
+
+
+Weights = Power | Additive
+
+
+def weights_of(tree: TreeModel) -> Weights:
+    """A named model as a member of its family."""
+    values = tree.model_dump(exclude={"kind"})
+    if isinstance(tree, Fading):
+        return Additive(**values)
+    alpha_root = values.get("alpha_root", values.get("alpha"))
+    alpha_comment = values.get("alpha_comment", alpha_root)
+    return Power(alpha_root, alpha_comment, alpha_root * math.log(values.get("beta", 1)))
