@@ -1,5 +1,5 @@
-"""Scenarios: the schema, and loading from YAML."""
+"""Scenarios: the schema, and loading from YAML. Nothing here imports numba, Mesa or pandas."""
 
-from simsocial.scenario.schema import Scenario
+import lazy_loader
 
-__all__ = ["Scenario"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,11 +1,22 @@
 """The `interface` section: the pages, their order, and what reaches the front."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from simsocial.scenario.units import Chance, Hours, Rate, Section, Span
-from simsocial.scenario.users import Code
+from simsocial.scenario.units import (
+    KINDS,
+    SHORTHAND,
+    Chance,
+    Code,
+    Count,
+    Hours,
+    Number,
+    Options,
+    Rate,
+    Section,
+    Span,
+)
 
 
 class Periodic(Section):
@@ -21,7 +32,7 @@ class Custom(Section):
     kind: Literal["custom"] = "custom"
     function: Code
     """The function, as `module:name` or `file.py:name`."""
-    options: dict[str, Any] = Field(default_factory=dict)
+    options: Options = Field(default_factory=dict)
     """Keyword arguments for the function."""
 
 
@@ -50,7 +61,7 @@ class HackerNews(Order):
     """By (votes - 1)^0.8 / (hours since submission + 2)^gravity."""
 
     kind: Literal["hacker_news"] = "hacker_news"
-    gravity: float = Field(1.8, ge=0, le=10)
+    gravity: Number = Field(1.8, ge=0, le=10)
     """How fast age pulls a story down."""
 
 
@@ -76,7 +87,7 @@ class Threshold(Section):
     """The vote that brings a story's count to a threshold promotes it at once."""
 
     kind: Literal["threshold"] = "threshold"
-    votes: int = Field(40, ge=1, le=1_000_000_000)
+    votes: Count = Field(40, ge=1, le=1_000_000_000)
     """The threshold, h. The submitter's vote counts."""
     within: Span | None = None
     """Count only the votes of this recent window. Without it, all count."""
@@ -101,7 +112,7 @@ class Editors(Quota):
     """Editors ignore votes, and promote the stories that they judge most interesting."""
 
     kind: Literal["editors"] = "editors"
-    noise: float = Field(1, ge=0, le=100)
+    noise: Number = Field(1, ge=0, le=100)
     """The deviation of their error in log interest. They judge each story once."""
 
 
@@ -117,17 +128,16 @@ class CustomPromotion(Custom, Periodic):
 
 Ranking = Annotated[
     Newest | MostVoted | HackerNews | RedditHot | RandomOrder | CustomRanking,
-    Field(discriminator="kind"),
+    KINDS,
+    SHORTHAND,
 ]
-Promotion = Annotated[
-    Threshold | Best | Editors | NoPromotion | CustomPromotion, Field(discriminator="kind")
-]
+Promotion = Annotated[Threshold | Best | Editors | NoPromotion | CustomPromotion, KINDS, SHORTHAND]
 
 
 class Interface(Section):
     """The design of the site."""
 
-    page_size: int = Field(15, ge=1, le=100_000)
+    page_size: Count = Field(15, ge=1, le=100_000)
     """Stories on a page."""
     upcoming_window: Hours = 24
     """How long a story stays on the upcoming list, unless it is promoted."""

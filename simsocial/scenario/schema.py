@@ -1,14 +1,41 @@
 """A whole scenario."""
 
-from typing import Any
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Self
 
-from pydantic import Field
+from pydantic import Field, ValidationError, model_validator
 
-from simsocial.scenario.interface import Interface
-from simsocial.scenario.network import Core, Network
+from simsocial.scenario.code import file_of
+from simsocial.scenario.interface import Custom, Interface, Periodic
+from simsocial.scenario.keys import Key, Where, related, split
+from simsocial.scenario.mistakes import mistakes_in
+from simsocial.scenario.network import Core, EdgeList, Network
+from simsocial.scenario.settings import Layer, merge, overlay
 from simsocial.scenario.stories import Comments, Stories
-from simsocial.scenario.units import Hours, Section, Span
+from simsocial.scenario.units import Code, Conflict, Count, Hours, Options, Section, Span
 from simsocial.scenario.users import Users
+
+MOST_HOURS = 1e6
+MOST_STORIES = 2e9
+MOST_VISITS = 1e13
+MOST_REFRESHES = 1e7
+MOST_CHANGES = 1000
+FIXED_KEYS = (
+    "description",
+    "seed",
+    "time",
+    "network",
+    "changes",
+    "users.count",
+    "users.activity",
+    "users.classes",
+    "stories.lifetime",
+    "stories.planted",
+)
+"""The keys that a timed change cannot touch."""
+
+_LENGTH = ("time.duration", "time.warmup", "stories.lifetime")
 
 
 class Time(Section):
@@ -25,7 +52,7 @@ class Change(Section):
 
     at: Hours
     """The moment, counted from the start of the warm-up."""
-    set: dict[str, Any]
+    set: Options
     """Dotted keys and their new values."""
 
 
@@ -34,7 +61,7 @@ class Scenario(Section):
 
     description: str = ""
     """A line on what the scenario is for."""
-    seed: int = Field(1, ge=0, lt=2**63)
+    seed: Count = Field(1, ge=0, lt=2**63)
     """The seed, unless the run is given another."""
     time: Time = Time()
     users: Users = Users()
@@ -43,7 +70,7 @@ class Scenario(Section):
     stories: Stories = Stories()
     interface: Interface = Interface()
     comments: Comments = Comments()
-    changes: tuple[Change, ...] = ()
+    changes: tuple[Change, ...] = Field((), max_length=MOST_CHANGES)
     """Changes in mid-run."""
 
     @property
@@ -51,6 +78,108 @@ class Scenario(Section):
         """The hour at which a run ends."""
         return self.time.warmup + self.time.duration + self.stories.lifetime
 
+    def with_values(self, values: Mapping[str, Any], where: Where = lambda key: "") -> "Scenario":
+        """A copy with new values for some dotted keys. `where` tells errors their place."""
+        return overlay(self, [Layer(values, where)])
+
+    def to_data(self) -> dict[str, Any]:
+        """Every key and value, as JSON can hold them. `load_scenario` takes them back."""
+        return self.model_dump(mode="json")
+
     def phases(self) -> list[tuple[float, "Scenario"]]:
         """The settings in force from hour 0, and from each later moment at which they change."""
-        return [(0.0, self)]
+        if not self.changes:
+            return [(0.0, self)]
+        phase = self.model_copy(update={"changes": ()})
+        phases = {0.0: phase}
+        for number, change in sorted(enumerate(self.changes), key=lambda item: item[1].at):
+            phase = phases[change.at] = _changed(phase, change, f"changes.{number}.set")
+        return list(phases.items())
+
+    def code(self) -> list[Code]:
+        """The functions and classes of your own that a run calls."""
+        rules = [rule for _, phase in self.phases() for rule in phase._rules().values()]
+        functions = [rule.function for rule in rules if isinstance(rule, Custom)]
+        return list(dict.fromkeys([*functions, *(group.type for group in self.users.classes)]))
+
+    def files(self) -> list[Path]:
+        """The files that a run reads: an edge list, and code given as `file.py:name`."""
+        edges = self.network.path if isinstance(self.network, EdgeList) else None
+        return list(dict.fromkeys(filter(None, [edges, *map(file_of, self.code())])))
+
+    def _rules(self) -> dict[str, Section]:
+        names = ("promotion", "ranking", "upcoming_ranking")
+        return {f"interface.{name}": getattr(self.interface, name) for name in names}
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        self._check_size()
+        for key, rule in self._rules().items():
+            self._check_rule(key, rule)
+        for key, events in [("stories.planted", self.stories.planted), ("changes", self.changes)]:
+            for number, event in enumerate(events):
+                if event.at >= self.end:
+                    raise Conflict(
+                        f"hour {event.at:g} is outside the run, which ends at hour {self.end:g}. "
+                        "Choose an earlier time, or lengthen time.duration.",
+                        f"{key}.{number}.at",
+                        *_LENGTH,
+                    )
+        self.phases()
+        return self
+
+    def _check_size(self) -> None:
+        for amount, most, what, keys in [
+            (self.end, MOST_HOURS, "hours", ()),
+            (self.end * self.stories.rate, MOST_STORIES, "stories", ("stories.rate",)),
+            (self.end * self.users.visit_rate, MOST_VISITS, "visits", ("users.visit_rate",)),
+        ]:
+            if amount > most:
+                raise Conflict(
+                    f"the run would have {amount:.3g} {what}, and the limit is {most:.3g}. "
+                    f"Lower {' or '.join([*keys, *_LENGTH])}.",
+                    *keys,
+                    *_LENGTH,
+                )
+
+    def _check_rule(self, key: str, rule: Section) -> None:
+        for name in ("window", "within"):
+            if (window := rule.__dict__.get(name)) and window > self.stories.lifetime:
+                raise Conflict(
+                    f"{window:g} h is longer than a story's life of {self.stories.lifetime:g} h. "
+                    "Shorten it, or lengthen stories.lifetime.",
+                    f"{key}.{name}",
+                    f"{key}.kind",
+                    "stories.lifetime",
+                )
+        if isinstance(rule, Periodic) and self.end / rule.refresh > MOST_REFRESHES:
+            raise Conflict(
+                f"the rule would be applied {self.end / rule.refresh:.3g} times, and the limit is "
+                f"{MOST_REFRESHES:.3g}. Lengthen the interval, or shorten the run.",
+                f"{key}.refresh",
+                *_LENGTH,
+            )
+
+
+def _changed(phase: Scenario, change: Change, place: str) -> Scenario:
+    """`phase` after a timed change. Mistakes are laid to the change, which stands at `place`."""
+    layer, data = Layer(change.set), None
+    try:
+        for key, _ in layer.settings():
+            _check_changeable(key)
+        data = merge(phase, layer)
+        return Scenario.model_validate(data)
+    except Conflict as conflict:
+        raise Conflict(str(conflict), f"{place}.{conflict.keys[0]}") from None
+    except ValidationError as error:
+        keys, cause = mistakes_in(error, Scenario, data)[0]
+        raise Conflict(cause, ".".join([place, *keys[0]])) from None
+
+
+def _check_changeable(key: Key) -> None:
+    if any(related(key, split(fixed)) for fixed in FIXED_KEYS):
+        raise Conflict(
+            "this key holds for a whole run, and cannot change during one. "
+            "Set it outside `changes`.",
+            ".".join(key),
+        )

@@ -5,17 +5,27 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from simsocial.scenario.trees import Tree
-from simsocial.scenario.units import Chance, Hours, Rate, Section, Span
-from simsocial.scenario.users import UserId
+from simsocial.scenario.units import (
+    KINDS,
+    SHORTHAND,
+    Chance,
+    Count,
+    Hours,
+    Number,
+    Rate,
+    Section,
+    Span,
+    UserId,
+)
 
 
 class LognormalInterest(Section):
     """Interest is lognormal, capped at 1."""
 
     kind: Literal["lognormal"] = "lognormal"
-    mu: float = Field(-4.63, ge=-100, le=100)
+    mu: Number = Field(-4.63, ge=-100, le=100)
     """The mean of log interest."""
-    sigma: float = Field(1.49, ge=0, le=20)
+    sigma: Number = Field(1.49, ge=0, le=20)
     """The deviation of log interest."""
 
 
@@ -33,14 +43,14 @@ class FanInterest(Section):
     It is the general interest times a lognormal factor that each story draws once, capped at 1.
     """
 
-    factor: float = Field(1, ge=0, le=1e6)
+    factor: Number = Field(1, ge=0, le=1e6)
     """The median factor."""
-    sigma: float = Field(0, ge=0, le=20)
+    sigma: Number = Field(0, ge=0, le=20)
     """The deviation of its log. Above 0, some stories are niche and others broad."""
 
 
 class Planted(Section):
-    """A story of your choosing, added to those that arrive by chance, whose draws it leaves alone."""
+    """A story of your choosing, added to those that arrive by chance. They stay the same."""
 
     at: Hours
     """When it is submitted, counted from the start of the warm-up."""
@@ -55,9 +65,7 @@ class Stories(Section):
 
     rate: Rate = 54
     """Submissions an hour."""
-    interest: Annotated[LognormalInterest | FixedInterest, Field(discriminator="kind")] = (
-        LognormalInterest()
-    )
+    interest: Annotated[LognormalInterest | FixedInterest, KINDS, SHORTHAND] = LognormalInterest()
     """The chance that a user who sees a story votes for it, r. Each story draws it once."""
     fan_interest: FanInterest = FanInterest()
     """How fans' interest differs from everyone else's."""
@@ -72,7 +80,7 @@ class Delay(Section):
 
     median: Span = 1
     """The median wait."""
-    sigma: float = Field(1, ge=0, le=20)
+    sigma: Number = Field(1, ge=0, le=20)
     """The deviation of its log."""
 
 
@@ -85,11 +93,11 @@ class Comments(Section):
     """The chance that a user who votes at first sight also comments."""
     reader_chance: Chance = 0.003
     """The chance that a user who does not vote comments."""
-    return_chance: float = Field(0.5, ge=0, le=0.99)
+    return_chance: Annotated[Chance, Field(le=0.99)] = 0.5
     """The chance that a comment's author comes back to comment again when someone else replies."""
     return_delay: Delay = Delay()
     """How long she takes to come back."""
     notifications: Chance = 0
     """The share of returning authors whom a notification leads to answer that very reply."""
-    max_depth: int | None = Field(None, ge=1, le=1_000_000_000)
+    max_depth: Count | None = Field(None, ge=1, le=1_000_000_000)
     """The deepest level of nesting. A reply that would go deeper stands beside what it answers."""

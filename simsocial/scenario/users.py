@@ -1,36 +1,46 @@
 """The `users` section: who comes, how often, how far they read and what sways them."""
 
-from collections.abc import Callable
-from typing import Annotated, Any, Literal
+from collections import Counter
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from simsocial.scenario.units import Chance, Rate, Section, Span
-
-Code = str | Callable[..., Any]
-UserId = int | str
+from simsocial.scenario.units import (
+    KINDS,
+    SHORTHAND,
+    Chance,
+    Code,
+    Conflict,
+    Count,
+    Number,
+    Options,
+    Rate,
+    Section,
+    Span,
+    UserId,
+)
 
 
 class Depth(Section):
     """How far down a list a reader goes: an inverse-Gaussian depth."""
 
-    mean: float = Field(0.6, gt=0)
+    mean: Number = Field(0.6, gt=0, le=1e9)
     """The mean depth, µ."""
-    shape: float = Field(0.6, gt=0)
+    shape: Number = Field(0.6, gt=0, le=1e12)
     """The shape, λ. The variance is µ³/λ."""
     unit: Literal["pages", "stories"] = "pages"
     """What `mean` and `shape` count. In pages, a longer page is read further; in stories, not."""
     whole_pages: bool = False
-    """Whether a reader finishes every page that she starts. If not, she stops at the nearest story."""
+    """Whether a reader finishes each page that she starts, or stops at the nearest story."""
 
 
 class PowerLawActivity(Section):
     """The user ranked i by fans is drawn in proportion to (1 + i/offset)^-exponent."""
 
     kind: Literal["power_law"] = "power_law"
-    exponent: float = Field(1.5, ge=0, le=10)
+    exponent: Number = Field(1.5, ge=0, le=10)
     """How fast activity falls with rank."""
-    offset: float = Field(140, gt=0)
+    offset: Number = Field(140, gt=0)
     """The rank at which it starts to fall."""
 
 
@@ -48,7 +58,7 @@ class Cycle(Section):
 
     daily: Chance = 0
     """The amplitude of a cosine over the day: at 0.5 the peak is three times the trough."""
-    peak_hour: float = Field(21, ge=0, le=24)
+    peak_hour: Number = Field(21, ge=0, le=24)
     """The busiest hour of the day."""
     weekend: Chance = 0
     """How much quieter Saturday and Sunday are than weekdays: at 0.3, by 30%."""
@@ -63,14 +73,20 @@ class UserClass(Section):
     """The share of all users, drawn uniformly from those not yet given a class."""
     ids: tuple[UserId, ...] | None = None
     """The users' own ids."""
-    options: dict[str, Any] = Field(default_factory=dict)
+    options: Options = Field(default_factory=dict)
     """Keyword arguments for the class."""
+
+    @model_validator(mode="after")
+    def _chosen_one_way(self) -> Self:
+        if (self.share is None) == (self.ids is None):
+            raise Conflict("a class takes its users from share or from ids. Give exactly one.")
+        return self
 
 
 class Users(Section):
     """The audience."""
 
-    count: int = Field(70_000, ge=1, le=100_000_000)
+    count: Count = Field(70_000, ge=1, le=100_000_000)
     """How many users there are. It is raised to fit a network that has more."""
     visit_rate: Rate = 600
     """Visits to the front list an hour, ν."""
@@ -82,11 +98,9 @@ class Users(Section):
     """How far visitors read the front and upcoming lists."""
     friends_depth: Depth | None = None
     """How far users read the friends page. Without it they read all that they have not seen."""
-    activity: Annotated[PowerLawActivity | UniformActivity, Field(discriminator="kind")] = (
-        PowerLawActivity()
-    )
+    activity: Annotated[PowerLawActivity | UniformActivity, KINDS, SHORTHAND] = PowerLawActivity()
     """Who submits, and who opens the upcoming list. Other visitors are drawn uniformly."""
-    social_influence: float = Field(0, ge=-2, le=2)
+    social_influence: Number = Field(0, ge=-2, le=2)
     """The chance of a vote is multiplied by (the votes shown)^this, on every page."""
     novelty_half_life: Span | None = None
     """The story's age at which the chance of a vote has halved. Without it, nothing fades."""
@@ -94,3 +108,12 @@ class Users(Section):
     """The daily and weekly rhythm of activity."""
     classes: tuple[UserClass, ...] = ()
     """Users with rules of your own."""
+
+    @model_validator(mode="after")
+    def _one_class_each(self) -> Self:
+        if (shares := sum(group.share or 0 for group in self.classes)) > 1 + 1e-9:
+            raise Conflict(f"the shares add up to {shares:g}. Lower them to 1 in all.", "classes")
+        named = Counter(str(user) for group in self.classes for user in group.ids or ())
+        if twice := [user for user, times in named.items() if times > 1]:
+            raise Conflict(f"the user {twice[0]!r} is listed twice. List her once.", "classes")
+        return self

@@ -1,0 +1,83 @@
+"""From a name, a file or a mapping, and overrides, to a scenario."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from simsocial.errors import InputError
+from simsocial.scenario import catalog
+from simsocial.scenario.documents import read_document, read_value
+from simsocial.scenario.keys import Where
+from simsocial.scenario.schema import Scenario
+from simsocial.scenario.settings import Layer, overlay
+
+MOST_EXTENDS = 32
+
+_DEFAULTS = Scenario()
+
+
+def load_scenario(
+    source: str | Path | Scenario | Mapping[str, Any], overrides: Mapping[str, Any] | None = None
+) -> Scenario:
+    """Load a scenario by its bundled name, from a YAML file, or from a mapping of the same keys.
+
+    `overrides` maps dotted keys to values, as in `{"time.duration": "30d"}`. A key that is given
+    nowhere has its default. Bad input raises an InputError that names the file, line and mend.
+    """
+    if isinstance(source, Scenario):
+        return source.with_values(overrides) if overrides else source
+    if isinstance(source, Mapping):
+        layers = _layers(source, lambda key: "", [])
+    elif isinstance(source, str | Path):
+        layers = _file_layers(catalog.find(source), [])
+    else:
+        raise InputError(f"{source!r:.60} is not a scenario. Give a name, a path or a mapping.")
+    return overlay(_DEFAULTS, [*layers, Layer(overrides or {})])
+
+
+def parse_settings(settings: Iterable[str] | None) -> dict[str, Any]:
+    """Overrides, from `KEY=VALUE` as on the command line. Each value is read as YAML."""
+    overrides = {}
+    for setting in settings or ():
+        key, equals, text = (part.strip() for part in setting.partition("="))
+        if not (key and equals and text):
+            raise InputError(
+                f"--set {setting!r:.80}: write KEY=VALUE, as in --set time.duration=30d."
+            )
+        overrides[key] = text if key == "description" else read_value(text, f"--set {key}")
+    return overrides
+
+
+def _file_layers(path: Path, descendants: list[Path]) -> list[Layer]:
+    document = read_document(path)
+    if "base" in document.data and "extends" not in document.data:
+        raise InputError(
+            f"{document.where(('base',))}: `base` belongs in an experiment. Run the file with "
+            "`simsocial experiment`, or write `extends` if it is a scenario."
+        )
+    return _layers(document.data, document.where, [*descendants, path])
+
+
+def _layers(values: Mapping[str, Any], where: Where, files: list[Path]) -> list[Layer]:
+    """The layers of what `values` extends, and then its own. `files` led here, in that order."""
+    own = dict(values)
+    if (name := own.pop("extends", None)) is None:
+        return [Layer(own, where)]
+    try:
+        parent = _parent(name, files)
+    except InputError as error:
+        raise InputError(f"{where(('extends',))}: extends: {error}".lstrip(": ")) from None
+    own.setdefault("description", "")  # the parent's describes the parent
+    return [*_file_layers(parent, files), Layer(own, where)]
+
+
+def _parent(name: Any, files: list[Path]) -> Path:
+    if not isinstance(name, str | Path):
+        raise InputError(f"{name!r:.60} will not do here. Write one bundled name or path.")
+    parent = catalog.find(name, files[-1].parent if files else None)
+    if any(parent.samefile(file) for file in files):
+        circle = " -> ".join(file.name for file in [*files, parent])
+        raise InputError(f"these files extend one another in a circle: {circle}. Break it.")
+    if len(files) >= MOST_EXTENDS:
+        raise InputError(f"over {MOST_EXTENDS} files extend one another. Merge some of them.")
+    return parent
