@@ -11,16 +11,16 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from simsocial.scenario.units import Section
+from simsocial.scenario.units import Number, Section
 
 MAX_EXPONENT = 10
 MAX_BIAS = 1e20
 MAX_WEIGHT = 1e6
 
-Exponent = Annotated[float, Field(ge=-MAX_EXPONENT, le=MAX_EXPONENT)]
-Bias = Annotated[float, Field(ge=1 / MAX_BIAS, le=MAX_BIAS)]
-Weight = Annotated[float, Field(ge=0, le=MAX_WEIGHT)]
-Decay = Annotated[float, Field(gt=0, le=1)]
+Exponent = Annotated[Number, Field(ge=-MAX_EXPONENT, le=MAX_EXPONENT)]
+Bias = Annotated[Number, Field(ge=1 / MAX_BIAS, le=MAX_BIAS)]
+Weight = Annotated[Number, Field(ge=0, le=MAX_WEIGHT)]
+Decay = Annotated[Number, Field(gt=0, le=1)]
 
 
 class Biased(Section):

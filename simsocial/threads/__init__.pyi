@@ -1,1 +1,11 @@
+from .fitting import Fit as Fit
+from .fitting import fit as fit
+from .fitting import log_likelihood as log_likelihood
 from .forest import Forest as Forest
+from .growth import grow as grow
+from .judging import Judgement as Judgement
+from .judging import distances as distances
+from .judging import judge as judge
+from .models import MODELS as MODELS
+from .structure import Structure as Structure
+from .structure import measure as measure

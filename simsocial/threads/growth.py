@@ -1,0 +1,98 @@
+"""Growing threads of given sizes."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from simsocial import memory
+from simsocial.errors import InputError
+from simsocial.jit import jit
+from simsocial.progress import Progress, silent
+from simsocial.streams import draw, key_for
+from simsocial.threads.attachment import NODE, Records, attach, choose_parent, rule_for
+from simsocial.threads.fitting import Fit, as_weights
+from simsocial.threads.forest import Forest
+from simsocial.threads.models import TreeLike
+
+MAX_SIZE = 2**31 - 3
+_STRIDE = 100_000  # comments for one compiled call, so that Ctrl-C is heard
+
+
+def grow(
+    sizes: ArrayLike | Forest, tree: TreeLike | Fit, seed: int = 1, progress: Progress = silent
+) -> Forest:
+    """Grow a thread of each size under a site's name, a model's mapping, or a fit.
+
+    Given a forest for `sizes`, the new threads keep its sizes, groups, times and authors, and only
+    the parents are drawn afresh. `reciprocity` needs that, to know who writes each comment.
+    """
+    rule, like = rule_for(as_weights(tree)), sizes if isinstance(sizes, Forest) else None
+    counts = _checked(sizes) if like is None else like.sizes
+    authors = np.zeros(0, np.int32)
+    if rule["kappa"][0] > 0:
+        if like is None or like.authors is None:
+            raise InputError(
+                "`reciprocity` needs to know who writes each comment. "
+                "In place of the sizes, give threads that have authors."
+            )
+        authors = like.authors
+    total, longest = int(counts.sum()), int(counts.max(initial=0))
+    require_room(total, len(counts), longest)
+
+    kept = ("authors", "author_ids", "times", "ids", "groups")
+    details = {name: getattr(like, name, None) for name in kept}
+    forest = Forest(counts, np.empty(total, np.int32), **details)
+    nodes, key = np.zeros(longest + 2, NODE), key_for(seed, "grow")
+    thread = 0
+    for start in range(0, total, _STRIDE):
+        stop = min(start + _STRIDE, total)
+        thread = _grow(rule, nodes, key, forest.first, authors, forest.parents, thread, start, stop)
+        progress("Growing threads", stop, total)
+    return forest
+
+
+def require_room(comments: int, threads: int, longest: int, per_comment: int = 4) -> None:
+    """Refuse to grow more than memory holds."""
+    needed = per_comment * comments + 24 * threads + NODE.itemsize * longest
+    memory.require(needed, f"Growing {comments:,} comments", "Ask for fewer or smaller threads.")
+
+
+def _checked(sizes: Any) -> NDArray[np.int64]:
+    given = np.atleast_1d(sizes)
+    if given.ndim > 1 or given.dtype.kind not in "iuf":
+        raise InputError("The sizes must be a list of numbers: the comments in each thread.")
+    sound = (given >= 0) & (given <= MAX_SIZE) & (given == np.floor(given))
+    if not sound.all():
+        raise InputError(
+            f"A thread cannot have {given[sound.argmin()]} comments. "
+            f"Sizes are whole numbers from 0 to {MAX_SIZE:,}."
+        )
+    return given.astype(np.int64)
+
+
+@jit
+def _grow(
+    rule: Records,
+    nodes: Records,
+    key: int,
+    first: NDArray[np.int64],
+    authors: NDArray[np.int32],
+    parents: NDArray[np.int32],
+    thread: int,
+    start: int,
+    stop: int,
+) -> int:
+    """Draw the parents of rows `start` to `stop`, and return the thread to go on with."""
+    while True:
+        thread_key, top = draw(key, thread), first[thread]
+        for row in range(max(start, top), min(stop, first[thread + 1])):
+            author = authors[row] if len(authors) else -1
+            parent = choose_parent(rule, nodes, row - top, author, draw(thread_key, row - top))
+            attach(rule, nodes, row - top, parent, author)
+            parents[row] = parent
+        if stop <= first[thread + 1]:
+            return thread
+        for node in range(first[thread + 1] - top + 1):
+            nodes[node] = nodes[len(nodes) - 1]  # the last record is never written, so it is blank
+        thread += 1

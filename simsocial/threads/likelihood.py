@@ -1,0 +1,286 @@
+"""The likelihood of a forest under each family of weights, with its slope and information.
+
+The first comment of a thread is no choice. Every later one adds the log of its parent's weight over
+the sum of all weights, and that sum changes in O(1) a comment.
+"""
+
+import functools
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simsocial.errors import InputError
+from simsocial.jit import inline, jit
+from simsocial.threads.forest import Forest
+from simsocial.threads.weights import Additive, Power, Weights
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.int64]
+
+
+class Score(NamedTuple):
+    """The log-likelihood of each thread, and the slope and information of their sum."""
+
+    by_thread: Floats
+    gradient: Floats
+    information: Floats
+
+    @property
+    def total(self) -> float:
+        return float(self.by_thread.sum())
+
+
+class Likelihood:
+    """A forest, made ready to be scored many times."""
+
+    def __init__(self, forest: Forest) -> None:
+        self.forest = forest
+
+    def score(self, weights: Weights, threads: Indices, with_authors: bool = False) -> Score:
+        """Score some threads, which may repeat. The slope in kappa needs `with_authors`."""
+        forest, count = self.forest, len(weights)
+        longest = int(forest.sizes[threads].max(initial=1))
+        inputs: tuple[Any, ...]
+        if isinstance(weights, Power):
+            kernel: Any = _score_power
+            inputs = _power_tables(weights, longest, self._greatest_degree)
+        else:
+            kernel = _score_additive
+            answers = self._answers if with_authors or weights.kappa else np.zeros(0, np.int32)
+            tables = _additive_tables(weights, longest, self._greatest_degree, self._greatest_depth)
+            inputs = (forest.parents, forest.depths, answers, np.array(weights, float), *tables)
+        gradient, information = np.zeros(count), np.zeros((count, count))
+        by_thread = [
+            kernel(forest.first, batch, forest.parent_degrees, gradient, information, *inputs)
+            for batch in forest.batches(threads)
+        ]
+        return Score(np.concatenate(by_thread), gradient, information + np.tril(information, -1).T)
+
+    @functools.cached_property
+    def _greatest_degree(self) -> int:
+        return int(self.forest.parent_degrees.max(initial=0)) + 1
+
+    @functools.cached_property
+    def _greatest_depth(self) -> int:
+        return int(self.forest.depths.max(initial=1))
+
+    @functools.cached_property
+    def _answers(self) -> NDArray[np.int32]:
+        return answers_waiting(self.forest)
+
+
+def answers_waiting(forest: Forest) -> NDArray[np.int32]:
+    """For each comment, how many earlier ones answer its author's own: negated if it chose one."""
+    if forest.authors is None:
+        raise InputError(
+            "`reciprocity` needs to know who wrote each comment, and these threads have no "
+            "authors. Name the column of authors, or choose another model."
+        )
+    answers = np.zeros(forest.comments, np.int32)
+    tally = np.zeros(forest.authors.max(initial=-1) + 1, np.int32)
+    _count_answers(forest.first, forest.parents, forest.authors, tally, answers)
+    return answers
+
+
+@jit
+def _count_answers(
+    first: Indices,
+    parents: NDArray[np.int32],
+    authors: NDArray[np.int32],
+    tally: NDArray[np.int32],
+    answers: NDArray[np.int32],
+) -> None:
+    for thread in range(len(first) - 1):
+        story = first[thread] - 1
+        for row in range(first[thread], first[thread + 1]):
+            author, parent = authors[row], parents[row]
+            if author >= 0:
+                grandparent = parents[story + parent] if parent > 0 else 0
+                chose_one = grandparent > 0 and authors[story + grandparent] == author
+                answers[row] = -tally[author] if chose_one else tally[author]
+            if parent > 0 and authors[story + parent] >= 0:
+                tally[authors[story + parent]] += 1
+        for row in range(first[thread], first[thread + 1]):
+            if authors[row] >= 0:
+                tally[authors[row]] = 0
+
+
+def _powers(greatest: int, exponent: float) -> tuple[Floats, Floats]:
+    """n^exponent and log n, for n from 0 to `greatest`. Both are 0 at n = 0."""
+    logs = np.log(np.maximum(np.arange(greatest + 1), 1))
+    powers = np.exp(exponent * logs)
+    powers[0] = 0
+    return powers, logs
+
+
+def _power_tables(weights: Power, longest: int, degree: int) -> tuple[Floats, Floats]:
+    """By degree: the story's weight and log degree; a comment's, and what a reply adds to sums."""
+    root, root_logs = _powers(longest, weights.alpha_root)
+    powers, logs = _powers(degree + 1, weights.alpha_comment)
+    gains = np.diff([powers, powers * logs, powers * logs**2])
+    gains[:, 0] = 0  # degree 0 marks the story, whose replies leave the comments' sums alone
+    return (
+        np.column_stack((root * math.exp(weights.root_bonus), root_logs)),
+        np.column_stack((powers[:-1], logs[:-1], *gains)),
+    )
+
+
+def _additive_tables(
+    weights: Additive, longest: int, degree: int, depth: int
+) -> tuple[Floats, ...]:
+    """Powers and logs by degree and by depth, and novelty by age."""
+    lasting, logs = _powers(depth, weights.epsilon)
+    novelty = weights.tau ** np.arange(longest + 2.0)
+    novelty[novelty < 1e-200] = 0  # subnormal numbers are slow
+    return (
+        np.column_stack(_powers(degree + 1, weights.gamma)),
+        np.column_stack((lasting, _powers(depth, weights.delta)[0], logs)),
+        novelty,
+    )
+
+
+@inline
+def _multiply(log_sum: float, product: float, chance: float) -> tuple[float, float]:
+    """Take one more chance into exp(log_sum) × product. Logs are slow, so few are taken."""
+    if product * chance < 1e-250:
+        return log_sum + math.log(product) + math.log(chance), 1.0
+    return log_sum, product * chance
+
+
+@jit
+def _score_power(
+    first: Indices,
+    threads: Indices,
+    parent_degrees: NDArray[np.int32],
+    gradient: Floats,
+    information: Floats,
+    root_table: Floats,
+    comment_table: Floats,
+) -> Floats:
+    """An exponential family: the information is the covariance of what the exponents multiply."""
+    by_thread = np.zeros(len(threads))
+    slope_root = slope_comment = slope_bonus = 0.0
+    root_root = comment_root = comment_comment = bonus_root = bonus_comment = bonus_bonus = 0.0
+    for place in range(len(threads)):
+        thread = threads[place]
+        root_degree, log_sum, product = 1, 0.0, 1.0
+        comments, by_log, by_log_squared = 1.0, 0.0, 0.0
+        for row in range(first[thread] + 1, first[thread + 1]):
+            degree = np.uint32(parent_degrees[row])
+            direct = degree == 0
+            root, root_log = root_table[root_degree, 0], root_table[root_degree, 1]
+            scale = 1 / (root + comments)
+            chosen = direct * root + comment_table[degree, 0]
+            log_sum, product = _multiply(log_sum, product, chosen * scale)
+
+            to_root, mean_log = root * scale, by_log * scale
+            spread = to_root * comments * scale
+            slope_root += (direct - to_root) * root_log
+            slope_comment += comment_table[degree, 1] - mean_log
+            slope_bonus += direct - to_root
+            root_root += spread * root_log * root_log
+            comment_root -= to_root * mean_log * root_log
+            comment_comment += by_log_squared * scale - mean_log * mean_log
+            bonus_root += spread * root_log
+            bonus_comment -= to_root * mean_log
+            bonus_bonus += spread
+
+            root_degree += direct
+            comments += 1 + comment_table[degree, 2]
+            by_log += comment_table[degree, 3]
+            by_log_squared += comment_table[degree, 4]
+        by_thread[place] = log_sum + math.log(product)
+    gradient[0] += slope_root
+    gradient[1] += slope_comment
+    gradient[2] += slope_bonus
+    information[0, 0] += root_root
+    information[1, 0] += comment_root
+    information[1, 1] += comment_comment
+    information[2, 0] += bonus_root
+    information[2, 1] += bonus_comment
+    information[2, 2] += bonus_bonus
+    return by_thread
+
+
+@jit
+def _score_additive(
+    first: Indices,
+    threads: Indices,
+    parent_degrees: NDArray[np.int32],
+    gradient: Floats,
+    information: Floats,
+    parents: NDArray[np.int32],
+    depths: NDArray[np.int32],
+    answers: NDArray[np.int32],
+    weights: Floats,
+    by_degree: Floats,
+    by_depth: Floats,
+    novelty: Floats,
+) -> Floats:
+    """The information is the sum of the outer products of the choices' slopes.
+
+    `lasting` and `fading` are the sums of the two kinds of weight, and `lasting_epsilon` and the
+    like are their derivatives. The story counts as a node of depth 1 and, for novelty, degree 1.
+    """
+    alpha, beta, tau, kappa = weights[0], weights[1], weights[2], weights[6]
+    by_thread = np.zeros(len(threads))
+    sums = np.zeros(64)  # 8 by 8, with the gradient in the last row: fixed strides let loops unroll
+    for place in range(len(threads)):
+        start, stop = first[threads[place]], first[threads[place] + 1]
+        root_degree, log_sum, product = 1, 0.0, 1.0
+        lasting, lasting_epsilon = 2.0, 0.0
+        fading, fading_tau, fading_delta, fading_gamma = tau + tau * tau, 1 + 2 * tau, 0.0, 0.0
+        for row in range(start + 1, stop):
+            degree, depth = np.uint32(parent_degrees[row]), np.uint32(depths[row])
+            direct, age = degree == 0, np.uint32(row - start + 1 - parents[row])
+            parent_depth = np.uint32(depth - 1 + direct)
+            waiting = answers[row] if len(answers) else 0
+            depth_log, degree_log = by_depth[parent_depth, 2], by_degree[degree, 1]
+            popular = (degree + direct * root_degree) * by_depth[parent_depth, 0]
+            fresh = novelty[age] * by_depth[parent_depth, 1]
+            new = fresh * (by_degree[degree, 0] + direct)
+            weight = alpha * popular + beta * direct + new + kappa * (waiting < 0)
+            own, all_ = 1 / weight, 1 / (alpha * lasting + beta + fading + kappa * abs(waiting))
+            log_sum, product = _multiply(log_sum, product, weight * all_)
+            slopes = (
+                popular * own - lasting * all_,
+                direct * own - all_,
+                new * age / tau * own - fading_tau * all_,
+                new * depth_log * own - fading_delta * all_,
+                alpha * (popular * depth_log * own - lasting_epsilon * all_),
+                new * degree_log * own - fading_gamma * all_,
+                (waiting < 0) * own - abs(waiting) * all_,
+            )
+            _add_outer_product(sums, slopes)
+
+            # The parent gains a reply, the new comment joins, and everything ages.
+            root_degree += direct
+            lasting += by_depth[parent_depth, 0] + by_depth[depth, 0]
+            lasting_epsilon += by_depth[parent_depth, 0] * depth_log
+            lasting_epsilon += by_depth[depth, 0] * by_depth[depth, 2]
+            after = fresh * by_degree[degree + 1, 0]
+            gain, newest = after - new, by_depth[depth, 1]
+            fading_tau = tau * fading_tau + gain * age + (fading + gain + newest)
+            fading = tau * (fading + gain + newest)
+            fading_delta = tau * (fading_delta + gain * depth_log + newest * by_depth[depth, 2])
+            fading_gamma = tau * (
+                fading_gamma + after * by_degree[degree + 1, 1] - new * degree_log
+            )
+            # Left alone, these two would decay into subnormal numbers, which are slow.
+            fading_delta, fading_gamma = fading_delta + 1e-200, fading_gamma + 1e-200
+        by_thread[place] = log_sum + math.log(product)
+    for i in range(7):
+        gradient[i] += sums[56 + i]
+        for j in range(i + 1):
+            information[i, j] += sums[8 * i + j]
+    return by_thread
+
+
+@inline
+def _add_outer_product(sums: Floats, slopes: tuple[float, ...]) -> None:
+    for i in range(7):
+        sums[56 + i] += slopes[i]
+        for j in range(7):
+            sums[8 * i + j] += slopes[i] * slopes[j]

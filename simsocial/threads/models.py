@@ -1,0 +1,116 @@
+"""The named models as problems to fit: which weights are free, and where the search starts."""
+
+import dataclasses
+import difflib
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pydantic
+from numpy.typing import NDArray
+
+from simsocial.errors import InputError
+from simsocial.scenario import trees
+from simsocial.threads.weights import Additive, Power, Weights
+
+_EXPONENT = (-trees.MAX_EXPONENT, trees.MAX_EXPONENT)
+_WEIGHT = (0, trees.MAX_WEIGHT)
+
+
+@dataclasses.dataclass(frozen=True)
+class Free:
+    """A number that a fit is free to choose, and the family's weights that it sets."""
+
+    name: str
+    sets: tuple[str, ...]
+    bounds: tuple[float, float]
+    start: float
+
+
+@dataclasses.dataclass(frozen=True)
+class Model:
+    """A family of weights with some held at their defaults or tied together."""
+
+    name: str
+    family: type[Power] | type[Additive]
+    free: tuple[Free, ...]
+
+    @property
+    def names(self) -> list[str]:
+        return [free.name for free in self.free]
+
+    @property
+    def needs_authors(self) -> bool:
+        return "kappa" in self.names
+
+    @property
+    def basis(self) -> NDArray[np.float64]:
+        """The derivative of the family's weights (rows) by the free numbers (columns)."""
+        fields = self.family._fields
+        return np.array([[field in free.sets for free in self.free] for field in fields], float)
+
+    def weights(self, point: NDArray[np.float64]) -> Weights:
+        """The family's weights at some values of the free numbers."""
+        pairs = zip(self.free, point.tolist(), strict=True)
+        return self.family(**{field: value for free, value in pairs for field in free.sets})
+
+    def point(self, weights: Weights) -> NDArray[np.float64]:
+        """The free numbers' values in `weights`."""
+        return np.array([getattr(weights, free.sets[0]) for free in self.free])
+
+    def starts(self) -> list[NDArray[np.float64]]:
+        """Where to start. With novelty the likelihood may have several peaks, along tau."""
+        usual = self.weights(np.array([free.start for free in self.free]))
+        if isinstance(usual, Power):
+            return [self.point(usual)]
+        return [self.point(usual._replace(tau=tau)) for tau in (0.8, 0.3, 0.98)]
+
+
+_ALPHA = Free("alpha", ("alpha_root", "alpha_comment"), _EXPONENT, 0.5)
+_ALPHA_ROOT = Free("alpha_root", ("alpha_root",), _EXPONENT, 0.75)
+_ALPHA_COMMENT = Free("alpha_comment", ("alpha_comment",), _EXPONENT, 0)
+# A fit of the paper's model searches alpha_root ln β, and reports β.
+_BIAS = Free("beta", ("root_bonus",), (-10 * math.log(1e10), 10 * math.log(1e10)), 1)
+_POPULARITY = Free("alpha", ("alpha",), _WEIGHT, 0.1)
+_ROOT = Free("beta", ("beta",), _WEIGHT, 2)
+_TAU = Free("tau", ("tau",), (1e-6, 1), 0.8)
+_KAPPA = Free("kappa", ("kappa",), _WEIGHT, 0.5)
+_SHAPES = tuple(Free(name, (name,), _EXPONENT, 0) for name in ("delta", "epsilon", "gamma"))
+
+MODELS = {
+    model.name: model
+    for model in (
+        Model("biased", Power, (_ALPHA_ROOT, _ALPHA_COMMENT, _BIAS)),
+        Model("unbiased", Power, (_ALPHA,)),
+        Model("two_exponents", Power, (_ALPHA_ROOT, _ALPHA_COMMENT)),
+        Model("one_exponent", Power, (_ALPHA, _BIAS)),
+        Model("t_model", Additive, (_POPULARITY, _TAU)),
+        Model("novelty", Additive, (_POPULARITY, _ROOT, _TAU)),
+        Model("reciprocity", Additive, (_POPULARITY, _ROOT, _TAU, _KAPPA)),
+        Model("deepening", Additive, (_POPULARITY, _ROOT, _TAU, *_SHAPES)),
+    )
+}
+
+TreeLike = str | Mapping[str, Any] | trees.TreeModel
+_TREE: pydantic.TypeAdapter[trees.TreeModel] = pydantic.TypeAdapter(trees.Tree)
+
+
+def model_named(name: str) -> Model:
+    if name not in MODELS:
+        close = difflib.get_close_matches(str(name), MODELS, n=1)
+        mend = f"Did you mean {close[0]!r}?" if close else f"Choose from {', '.join(MODELS)}."
+        raise InputError(f"There is no thread model {name!r}. {mend}")
+    return MODELS[name]
+
+
+def as_tree(tree: TreeLike) -> trees.TreeModel:
+    """Whatever a scenario's `comments.tree` may hold, checked."""
+    try:
+        return _TREE.validate_python(tree)
+    except pydantic.ValidationError as error:
+        faults = [
+            ": ".join([*map(str, fault["loc"][1:]), fault["msg"].removeprefix("Value error, ")])
+            for fault in error.errors()
+        ]
+        raise InputError(f"The thread model cannot be used. {'; '.join(faults)}") from None
