@@ -2,6 +2,8 @@ from .equation import Solution as Solution
 from .equation import promotion_boundary as promotion_boundary
 from .equation import solve as solve
 from .equation import solve_curves as solve_curves
+from .master import Odds as Odds
+from .master import promotion_odds as promotion_odds
 from .measures import FanGrowth as FanGrowth
 from .measures import fan_growth as fan_growth
 from .measures import list_speed as list_speed
@@ -9,6 +11,8 @@ from .measures import measure as measure
 from .measures import vote_numbers as vote_numbers
 from .parameters import Parameters as Parameters
 from .parameters import Schedule as Schedule
+from .process import Sample as Sample
+from .process import sample as sample
 from .visibility import fans_reached as fans_reached
 from .visibility import pages_read as pages_read
 from .visibility import share_reading as share_reading
