@@ -1,3 +1,5 @@
+from .comparison import Comparison as Comparison
+from .comparison import compare as compare
 from .fitting import Fit as Fit
 from .fitting import fit as fit
 from .fitting import log_likelihood as log_likelihood
@@ -9,3 +11,5 @@ from .judging import judge as judge
 from .models import MODELS as MODELS
 from .structure import Structure as Structure
 from .structure import measure as measure
+from .subsets import bootstrap as bootstrap
+from .subsets import fit_groups as fit_groups

@@ -42,7 +42,7 @@ class Structure:
 
     @property
     def correlation(self) -> float:
-        """The correlation of log size with the share of direct replies, or NaN if either is fixed."""
+        """The correlation of log size with the share of direct replies. NaN if one is fixed."""
         pair = np.log(self.threads["size"].to_numpy()), self.direct_share.to_numpy()
         return float(np.corrcoef(pair)[0, 1]) if all(map(np.ptp, pair)) else math.nan
 
@@ -163,7 +163,8 @@ def _count_turns(
     for thread in range(len(first) - 1):
         most = 0
         for row in range(first[thread], first[thread + 1]):
-            if (author := authors[row]) >= 0:
+            author = authors[row]
+            if author >= 0:
                 tally[author] += 1
                 by_turn[0, tally[author]] += 1
                 by_turn[1, tally[author]] += answers[row] < 0
