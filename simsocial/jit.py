@@ -19,25 +19,33 @@ _IMPORT = re.compile(r"^from (simsocial[\w.]*) import (\([^)]*\)|.*)", re.MULTIL
 
 def jit(function: Function) -> Function:
     """Compile a function on first use. Division follows NumPy: it never raises."""
-    return _compile(function)
+    return _compile(function, _nrt=True, forceinline=False)  # or it inherits its first caller's
 
 
 def inline(function: Function) -> Function:
     """Compile a small function that allocates nothing, to be merged into its compiled callers.
 
     It keeps no reference counts, which would cost more than the work of most rules. So it may
-    take arrays and slice them, but not make one, nor return one to Python.
+    take arrays and slice them, but neither make one nor return one.
     """
     return _compile(function, _nrt=False, forceinline=True)
 
 
 def _compile(function: Function, **options: bool) -> Function:
     dispatcher = numba.njit(error_model="numpy", no_cfunc_wrapper=True, **options)(function)
-    # numba raises RuntimeError when no folder is writable; every process then compiles afresh.
     if not numba.config.DISABLE_JIT:
+        # Left alone, numba compiles a callee again for each constant and each width of integer.
+        find = dispatcher.get_call_template
+        dispatcher.get_call_template = lambda args, named: find(tuple(map(_widest, args)), named)
+        # numba raises RuntimeError when no folder is writable; every process then compiles afresh.
         with contextlib.suppress(RuntimeError):
             dispatcher._cache = _Cache(function)
     return cast(Function, dispatcher)
+
+
+def _widest(kind: numba.types.Type) -> numba.types.Type:
+    kind = numba.types.unliteral(kind)
+    return numba.int64 if kind in numba.types.signed_domain else kind
 
 
 class _Cache(FunctionCache):

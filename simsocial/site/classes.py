@@ -1,0 +1,55 @@
+"""Which users are of which class."""
+
+import functools
+from collections.abc import Callable, Iterable, Mapping
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from simsocial.errors import InputError
+from simsocial.networks import Network
+from simsocial.scenario import Scenario
+from simsocial.scenario.code import resolve
+from simsocial.site.agents import User
+from simsocial.site.submissions import rows_of
+from simsocial.streams import key_for, uniforms
+
+Agents = Mapping[type[User], float | Iterable[Any]]
+
+
+def with_agents(scenario: Scenario, agents: Agents) -> Scenario:
+    """The scenario with more classes, each given a share of the users or their ids."""
+    added = [
+        {"type": kind, "share": who}
+        if isinstance(who, Real)
+        else {"type": kind, "ids": _plain(who)}
+        for kind, who in agents.items()
+    ]
+    return scenario.with_values({"users.classes": [*scenario.users.classes, *added]})
+
+
+def _plain(ids: Any) -> list[Any]:
+    return [id_.item() if isinstance(id_, np.generic) else id_ for id_ in ids]
+
+
+def assign(
+    scenario: Scenario, network: Network, seed: int, allow_code: bool
+) -> dict[int, Callable[..., User]]:
+    """What makes the user of each row that has a class. Users named by id are served first."""
+    makers: dict[int, Callable[..., User]] = {}
+    for spec in sorted(scenario.users.classes, key=lambda spec: spec.ids is None):
+        kind = resolve(spec.type, allow_code)
+        if not (isinstance(kind, type) and issubclass(kind, User)):
+            raise InputError(f"users.classes: {spec.type} is not a subclass of simsocial.User.")
+        if spec.ids is not None:
+            rows = rows_of(network, list(spec.ids), "users.classes").tolist()
+            if twice := [id_ for id_, row in zip(spec.ids, rows, strict=True) if row in makers]:
+                raise InputError(f"users.classes: user {twice[0]!r} is given two classes.")
+        else:
+            lots = uniforms(key_for(seed, "classes"), np.arange(network.users))
+            lots[list(makers)] = np.inf
+            count = min(round((spec.share or 0) * network.users), network.users - len(makers))
+            rows = np.argpartition(lots, count - 1)[:count].tolist()
+        makers.update(dict.fromkeys(rows, functools.partial(kind, **spec.options)))
+    return makers

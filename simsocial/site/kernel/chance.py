@@ -1,0 +1,114 @@
+"""Draws from tabulated distributions, and Poisson processes whose rate changes."""
+
+import math
+from typing import Annotated
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simsocial.jit import inline, jit
+from simsocial.streams import draw, exponential
+from simsocial.structs import Struct
+
+
+class Lookup(Struct):
+    """A distribution on 0, 1, 2, ..., drawn by inversion, so that paired designs draw alike."""
+
+    cumulative: Annotated[NDArray, np.float64]
+    guide: Annotated[NDArray, np.int32]  # where to start looking, for each slice of (0, 1)
+
+    def __init__(self, cumulative: NDArray[np.float64]) -> None:
+        """The last value takes whatever chance `cumulative` leaves over."""
+        cumulative[-1] = 1
+        slices = 1 << max(len(cumulative).bit_length(), 12)
+        guide = np.searchsorted(cumulative, np.arange(slices) / slices, side="right")
+        super().__init__(cumulative=cumulative, guide=guide.astype(np.int32))
+
+
+@inline
+def pick(lookup: Lookup, quantile: float) -> int:
+    """The value at a quantile."""
+    value = int(lookup.guide[int(quantile * len(lookup.guide))])
+    while lookup.cumulative[value] <= quantile:
+        value += 1
+    return value
+
+
+class Pace(Struct):
+    """A rate that is constant by stretches, as a map between hours and expected events.
+
+    Events are drawn at rate 1 and then placed in time by this map. So event k keeps its draws
+    when the rate changes, which it would not if events were thinned.
+    """
+
+    starts: Annotated[NDArray, np.float64]
+    rates: Annotated[NDArray, np.float64]
+    counts: Annotated[NDArray, np.float64]  # the events expected before each stretch
+
+    def __init__(self, starts: NDArray[np.float64], rates: NDArray[np.float64]) -> None:
+        if len(starts) > 1:
+            changes = np.append(True, rates[1:] != rates[:-1])
+            starts, rates = starts[changes], rates[changes]
+        counts = np.zeros(len(starts))
+        counts[1:] = np.cumsum((starts[1:] - starts[:-1]) * rates[:-1])
+        super().__init__(starts=starts, rates=rates, counts=counts)
+
+
+@inline
+def _stretch(edges: NDArray[np.float64], value: float) -> int:
+    """The last of the sorted `edges` that is not past `value`."""
+    low, span = 0, len(edges)
+    while span > 1:
+        half = span >> 1
+        low += half if edges[low + half] <= value else 0
+        span -= half
+    return low
+
+
+@inline
+def count_at(pace: Pace, time: float) -> float:
+    """The events expected by `time`."""
+    i = _stretch(pace.starts, time)
+    return pace.counts[i] + (time - pace.starts[i]) * pace.rates[i]
+
+
+@inline
+def time_of(pace: Pace, count: float) -> float:
+    """When `count` events are expected to have happened: infinity if never."""
+    i = _stretch(pace.counts, count)
+    return pace.starts[i] + (count - pace.counts[i]) / pace.rates[i] if pace.rates[i] else math.inf
+
+
+@jit
+def arrivals(pace: Pace, key: int, end: float) -> NDArray[np.float64]:
+    """The times of a Poisson process, up to `end`."""
+    expected = count_at(pace, end)
+    times = np.empty(int(expected + 12 * math.sqrt(expected)) + 100)
+    count, arrived = exponential(key, 0), 0
+    while count < expected and arrived < len(times):
+        times[arrived] = time_of(pace, count)
+        arrived += 1
+        count += exponential(key, arrived)
+    return times[:arrived]
+
+
+@inline
+def next_arrival(pace: Pace, key: int, now: float) -> float:
+    """The first time after `now` in the Poisson process that `key` stands for.
+
+    The process is drawn afresh within each unit of expected count. It has no memory, so that is
+    exact, and the answer needs neither the earlier arrivals nor any state.
+    """
+    count = count_at(pace, now)
+    cell = int(count)
+    cell_key, number, offset = draw(key, cell), 0, 0.0
+    while True:
+        offset += exponential(cell_key, number)
+        number += 1
+        if offset >= 1:
+            cell += 1
+            cell_key, number, offset = draw(key, cell), 0, 0.0
+        elif cell + offset > count:
+            time = time_of(pace, cell + offset)
+            if time > now:  # rounding could otherwise give the present check again
+                return time

@@ -1,0 +1,297 @@
+"""The site as a Mesa model, in SimPy time."""
+
+import functools
+import gc
+import math
+import os
+import weakref
+from numbers import Integral
+from typing import TYPE_CHECKING, Any
+
+import mesa
+
+from simsocial import networks
+from simsocial.errors import InputError
+from simsocial.progress import Progress, silent
+from simsocial.scenario import Scenario, load_scenario
+from simsocial.scenario.network import WellMixed
+from simsocial.site import classes, settings
+from simsocial.site.agents import User
+from simsocial.site.clock import Clock, Process
+from simsocial.site.keeping import Keeper, Logs
+from simsocial.site.kernel.calendar import CHECK, SUBMISSION, VISIT
+from simsocial.site.kernel.crowd import ARRIVED, RESTING, run_crowd
+from simsocial.site.kernel.state import State
+from simsocial.site.operations import Operator
+from simsocial.site.run import Run
+from simsocial.site.stories import Story, StoryBook, StoryList
+from simsocial.site.submissions import rows_of
+from simsocial.site.tables import stories_table
+from simsocial.streams import Seeds
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+ENGINES = ("compiled", "agents")
+
+_states: weakref.WeakSet[State] = weakref.WeakSet()
+
+
+class Site(mesa.Model):
+    """A social news site that can be stepped, watched and joined by SimPy processes of your own.
+
+    The arguments are those of `simulate`, and two more. `step_size` is the hours that `step`
+    moves on, and `datacollector` is a Mesa DataCollector that collects after each step.
+
+    `env` is the SimPy environment, in hours. `config` is the scenario: Mesa keeps the name
+    `scenario` for itself.
+    """
+
+    def __init__(
+        self,
+        scenario: Scenario | str | os.PathLike[str] = "digg-2006",
+        seed: int | Seeds | None = None,
+        engine: str = "compiled",
+        *,
+        network: "nx.Graph | networks.Network | None" = None,
+        agents: classes.Agents | None = None,
+        allow_code: bool = False,
+        logs: Logs = True,
+        step_size: float = 1.0,
+        datacollector: mesa.DataCollector | None = None,
+    ) -> None:
+        if engine not in ENGINES:
+            raise InputError(f"The engine is {' or '.join(ENGINES)}, not {engine!r}.")
+        if not 1e-6 <= step_size < math.inf:
+            raise InputError(
+                f"step_size must be a number of hours, at least 1e-6, not {step_size}."
+            )
+        config = load_scenario(scenario)
+        if agents:
+            config = classes.with_agents(config, agents)
+        if network is not None and isinstance(config.network, WellMixed):
+            config = config.with_values({"network": {"kind": "core"}})
+        self._run_seed, self.seeds = _seeds(config.seed if seed is None else seed)
+        super().__init__(rng=self.seeds.audience)
+        self.config = config
+        self.engine, self.step_size, self.datacollector = engine, step_size, datacollector
+        self.env = Clock()
+        self._progress: Progress = silent
+
+        phases = config.phases()
+        self._operator = Operator(phases, allow_code)
+        _collect_old_sites()
+        settings.check_memory(phases, keeps_logs=logs is True)
+        self.fan_network = _network(config, network, self.seeds.network)
+        self._keeper = Keeper(logs, self.fan_network)
+        self._state = settings.start(phases, self.fan_network, self.seeds, self._keeper.drains())
+        _states.add(self._state)
+        self._book = StoryBook(self._state, self.fan_network, self.seeds.audience)
+        self._result: Run | None = None
+        self._operator.start(self.env, self._book)
+        self.env.start(self._crowd())
+
+        self._users: dict[int, User] = {}
+        self._dismissed: set[int] = set()
+        self._makers = classes.assign(config, self.fan_network, self.seeds.audience, allow_code)
+        self._state.users["in_python"][
+            slice(None) if engine == "agents" else list(self._makers)
+        ] = 1
+        for row in sorted(self._makers):  # at once, since each may start processes of her own
+            self._user(row)
+
+    # Running.
+
+    def step(self) -> None:
+        """Move on by `step_size` hours. After the last step, `running` is False."""
+        if self.running:
+            self.run_until(round(self.env.now + self.step_size, 9))  # so that ten 0.1s make 1
+            if self.datacollector:
+                self.datacollector.collect(self)
+
+    def run_until(self, hour: float) -> None:
+        """Move on to an hour, or to the end of the run if that is sooner."""
+        self.env.advance(min(hour, self.config.end))
+        self.running = self.running and self.env.now < self.config.end
+
+    def run_for(self, hours: float) -> None:
+        """Move on by some hours."""
+        self.run_until(self.env.now + hours)
+
+    def run(self, progress: Progress = silent) -> Run:
+        """Run to the end, and give the tables. A site that has something to do each step steps."""
+        self._progress = progress
+        if self.datacollector or type(self).step is not Site.step:
+            self.run_model()
+        else:
+            self.run_until(math.inf)
+        return self.result()
+
+    def result(self) -> Run:
+        """The tables as they stand. Logs that are streamed can be read only at the end."""
+        if self._result:
+            return self._result
+        self.env.check()
+        ended = self.env.now >= self.config.end
+        logs = self._keeper.collect(self._state, ended)
+        stories = stories_table(self._state, self.config, self.fan_network)
+        run = Run(
+            self.config, self._run_seed, self.seeds, self.engine, self.fan_network, stories, logs
+        )
+        self._result = run if ended else None
+        return run
+
+    # Looking.
+
+    @property
+    def settings(self) -> Scenario:
+        """The scenario, with the timed changes that have been made so far."""
+        return self._operator.phases[self._operator.phase][1]
+
+    @functools.cached_property
+    def network(self) -> "nx.DiGraph":
+        """The fan network, with an edge from each fan to the user followed. It is a copy."""
+        return self.fan_network.to_networkx()
+
+    @property
+    def front(self) -> StoryList:
+        """The front list, from its first place down."""
+        return StoryList(self._book, self._state.front.stories[::-1], "front")
+
+    @property
+    def upcoming(self) -> StoryList:
+        """The upcoming list, from its first place down."""
+        return StoryList(self._book, self._state.upcoming.stories[::-1], "upcoming")
+
+    @property
+    def story_count(self) -> int:
+        """How many stories have been submitted."""
+        return self._state.submitted
+
+    @property
+    def vote_count(self) -> int:
+        """How many votes have been cast."""
+        return self._state.votes.forgotten + self._state.votes.length
+
+    @property
+    def comment_count(self) -> int:
+        """How many comments have been written."""
+        return self._state.comments.forgotten + self._state.comments.length
+
+    def story(self, number: int) -> Story:
+        """A story that has been submitted."""
+        if not 0 <= number < self.story_count:
+            raise InputError(f"There is no story {number}: {self.story_count} have been submitted.")
+        return Story(self._book, number)
+
+    def user(self, id_: Any) -> User:
+        """The user with this id."""
+        return self._user(int(rows_of(self.fan_network, [id_], "user")[0]))
+
+    @property
+    def agents(self) -> Any:
+        """Every user, the most active first. They are made on first use, which takes a moment."""
+        if len(self._users) < self.fan_network.users:
+            for row in range(self.fan_network.users):
+                self._user(row)
+            super().agents.sort(lambda agent: getattr(agent, "_row", math.inf), True, inplace=True)
+        return super().agents
+
+    @property
+    def agents_by_type(self) -> Any:
+        """Every user, by class."""
+        return self.agents and super().agents_by_type
+
+    @property
+    def agent_types(self) -> list[type]:
+        """The classes of user."""
+        return list(self.agents_by_type)
+
+    def _user(self, row: int) -> User:
+        if row not in self._users:
+            self._users[row] = self._makers.get(row, User)(self, row)
+        return self._users[row]
+
+    def _dismiss(self, row: int) -> None:
+        self._dismissed.add(row)
+        self._state.users["in_python"][row] = True
+
+    # The crowd.
+
+    def _crowd(self) -> Process:
+        """Run the kernel up to SimPy's next event, or up to an event of a Python user's."""
+        env, state, end = self.env, self._state, self.config.end
+        while env.now < end:
+            kind = run_crowd(state, min(env.peek(), end))
+            self._progress("Simulating", state.now, end)
+            if kind == ARRIVED and state.now == env.now:
+                yield env.timeout(0)  # SimPy's events win ties
+            yield from env.wait_until(state.now)
+            if kind not in (ARRIVED, RESTING):
+                self._play(kind, state.user)
+
+    def _play(self, kind: int, row: int) -> None:
+        user, state = self._user(row), self._state
+        if kind == SUBMISSION:
+            user.submit(Story(self._book, state.story))
+        elif row in self._dismissed:
+            pass
+        elif kind == VISIT:
+            user.visit()
+        elif kind == CHECK:
+            user.browse_friends()
+        else:
+            user.come_back(Story(self._book, state.story), state.comment)
+
+
+def simulate(
+    scenario: Scenario | str | os.PathLike[str] = "digg-2006",
+    seed: int | Seeds | None = None,
+    engine: str = "compiled",
+    *,
+    network: "nx.Graph | networks.Network | None" = None,
+    agents: classes.Agents | None = None,
+    allow_code: bool = False,
+    logs: Logs = True,
+    progress: Progress = silent,
+) -> Run:
+    """Run a scenario, given loaded, by name or by path, from start to end.
+
+    `seed` replaces the scenario's. With `engine="agents"` every user runs through Python, which is
+    far slower and gives the same tables. `network` replaces the scenario's: its edges run from the
+    fan to the user followed. `agents` maps subclasses of `User` to a share of the users, or to ids.
+    `allow_code` lets the scenario import the Python code that it names. `logs` says whether to keep
+    each vote and comment, or is a folder to stream them to.
+    """
+    site = Site(
+        scenario, seed, engine, network=network, agents=agents, allow_code=allow_code, logs=logs
+    )
+    try:
+        return site.run(progress)
+    finally:
+        site._keeper.abandon()
+        site.env.stop()
+        vars(site).clear()  # a Mesa model refers to itself, so Python would free its arrays late
+
+
+def _seeds(seed: int | Seeds) -> tuple[int | None, Seeds]:
+    if isinstance(seed, Seeds):
+        return None, Seeds(*map(int, seed))
+    if isinstance(seed, bool) or not isinstance(seed, Integral) or not 0 <= int(seed) < 2**63:
+        raise InputError(f"The seed must be a whole number from 0 to 2^63 - 1, not {seed!r}.")
+    return int(seed), Seeds.of(int(seed))
+
+
+def _network(scenario: Scenario, given: Any, seed: int) -> networks.Network:
+    if given is None:
+        return networks.build(scenario.network, scenario.users.count, seed)
+    if isinstance(given, networks.Network):
+        return given
+    return networks.from_networkx(given, scenario.users.count)
+
+
+def _collect_old_sites() -> None:
+    """Free dropped sites once they hold much memory. Python counts objects, and they are few."""
+    held = (22 * s.votes.length + 4 * s.marks.used + s.stories.nbytes for s in _states)
+    if sum(held) > 200e6:
+        gc.collect()

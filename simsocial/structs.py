@@ -1,0 +1,181 @@
+"""State that Python and compiled code share, at no cost to either.
+
+A `Struct` subclass declares its fields by annotation: `int`, `float`, `bool`, another struct, or
+`Annotated[NDArray, dtype]` for a one-dimensional array. Python owns the arrays. Compiled code is
+handed one pointer, and borrows them through it. numba's own containers count a reference, with an
+atomic instruction, each time a field is read, and that costs more than a whole view of a story.
+"""
+
+import inspect
+import operator
+from typing import Any, ClassVar, get_args
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.core.typing.templates import AttributeTemplate
+from numba.extending import (
+    NativeValue,
+    infer_getattr,
+    intrinsic,
+    lower_getattr_generic,
+    lower_setattr_generic,
+    models,
+    register_model,
+    unbox,
+)
+
+_SCALARS = {int: types.int64, bool: types.int64, float: types.float64}
+_WORD = ir.IntType(64)
+
+
+class Struct:
+    """A block of 64-bit words, all zero at first. Word 0 points back at the Python object."""
+
+    _numba_type_: ClassVar["_StructType"]
+    _fields: ClassVar[dict[str, tuple[int, Any]]] = {}  # name -> (word, numba type)
+
+    def __init_subclass__(cls) -> None:
+        cls._fields = dict(cls._fields)
+        for name, declared in inspect.get_annotations(cls).items():
+            word = 1 + 2 * len(cls._fields)  # two words each: an array has an address and a length
+            if declared in _SCALARS:
+                kind, field = _SCALARS[declared], _scalar(word, declared)
+            elif get_args(declared):
+                dtype = np.dtype(get_args(declared)[1])
+                kind, field = numba.from_dtype(dtype)[::1], _array(word, name, dtype)
+            else:
+                kind, field = declared._numba_type_, _nested(word, name)
+            cls._fields[name] = word, kind
+            setattr(cls, name, field)
+        cls._numba_type_ = _StructType(cls)
+
+    def __init__(self, **values: Any) -> None:
+        words = np.zeros(1 + 2 * len(self._fields), np.int64)
+        self._ints, self._floats = words.data, words.view(np.float64).data
+        self._address = words.ctypes.data
+        self._ints[0] = id(self)
+        self.update(**values)
+
+    def update(self, **values: Any) -> None:
+        """Set several fields."""
+        for name, value in values.items():
+            if name not in self._fields:
+                raise AttributeError(f"{type(self).__name__} has no field {name!r}")
+            setattr(self, name, value)
+
+    def grow(self, needed: int) -> None:
+        """Make room for `needed` items. Compiled code calls this through `make_room`."""
+        raise NotImplementedError
+
+    def __reduce__(self) -> Any:
+        raise TypeError("a running site cannot be copied or pickled: send its scenario and seed")
+
+
+def _scalar(word: int, declared: type) -> property:
+    view = operator.attrgetter("_floats" if declared is float else "_ints")
+    return property(
+        lambda self: view(self)[word],
+        lambda self, value: operator.setitem(view(self), word, declared(value)),
+    )
+
+
+def _array(word: int, name: str, dtype: np.dtype) -> property:
+    def store(self: Struct, array: np.ndarray) -> None:
+        if array.dtype != dtype or array.ndim != 1 or not array.flags.c_contiguous:
+            raise TypeError(f"{name} must be a contiguous vector of {dtype}")
+        setattr(self, f"_{name}", array)
+        self._ints[word], self._ints[word + 1] = array.ctypes.data, len(array)
+
+    return property(operator.attrgetter(f"_{name}"), store)
+
+
+def _nested(word: int, name: str) -> property:
+    def store(self: Struct, other: Struct) -> None:
+        setattr(self, f"_{name}", other)
+        self._ints[word] = other._address
+
+    return property(operator.attrgetter(f"_{name}"), store)
+
+
+# The rest teaches numba the type, through its documented extension interface.
+
+
+class _StructType(types.Type):
+    def __init__(self, owner: type[Struct]) -> None:
+        self.owner = owner
+        super().__init__(f"{owner.__module__}.{owner.__qualname__}")
+
+
+register_model(_StructType)(models.OpaqueModel)
+
+
+@unbox(_StructType)
+def _unbox(struct: _StructType, instance: Any, c: Any) -> NativeValue:
+    address = c.pyapi.object_getattr_string(instance, "_address")
+    pointer = c.pyapi.long_as_voidptr(address)
+    c.pyapi.decref(address)
+    return NativeValue(pointer)
+
+
+@infer_getattr
+class _Fields(AttributeTemplate):
+    key = _StructType
+
+    def generic_resolve(self, struct: _StructType, name: str) -> Any:
+        return struct.owner._fields[name][1] if name in struct.owner._fields else None
+
+
+def _word(builder: Any, pointer: Any, word: int, holding: Any) -> Any:
+    words = builder.bitcast(pointer, _WORD.as_pointer())
+    return builder.bitcast(builder.gep(words, [_WORD(word)]), holding.as_pointer())
+
+
+@lower_getattr_generic(_StructType)
+def _read(context: Any, builder: Any, struct: _StructType, pointer: Any, name: str) -> Any:
+    word, kind = struct.owner._fields[name]
+    if not isinstance(kind, types.Array):
+        return builder.load(_word(builder, pointer, word, context.get_value_type(kind)))
+    array = context.make_array(kind)(context, builder)
+    size = _WORD(context.get_abi_sizeof(context.get_data_type(kind.dtype)))
+    context.populate_array(
+        array,
+        data=builder.load(_word(builder, pointer, word, array.data.type)),
+        shape=[builder.load(_word(builder, pointer, word + 1, _WORD))],
+        strides=[size],
+        itemsize=size,
+        meminfo=None,
+    )
+    return array._getvalue()
+
+
+@lower_setattr_generic(_StructType)
+def _write(context: Any, builder: Any, signature: Any, args: Any, name: str) -> None:
+    word, kind = signature.args[0].owner._fields[name]
+    if kind not in _SCALARS.values():
+        raise TypeError(f"only Python may replace {name}, because Python owns it")
+    value = context.cast(builder, args[1], signature.args[1], kind)
+    builder.store(value, _word(builder, args[0], word, value.type))
+
+
+@intrinsic
+def _make_room(typing_context: Any, struct: Any, needed: Any) -> Any:
+    def call_grow(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        python = context.get_python_api(builder)  # compiled code here never lets go of the GIL
+        owner = builder.load(_word(builder, args[0], 0, python.pyobj))
+        count = python.long_from_longlong(args[1])
+        result = python.call_method(owner, "grow", [count])
+        python.decref(count)
+        with cgutils.if_unlikely(builder, cgutils.is_null(builder, result)):
+            context.call_conv.return_exc(builder)
+        python.decref(result)
+
+    return types.void(struct, types.int64), call_grow
+
+
+make_room: Any = _make_room
+"""`make_room(struct, needed)` calls the struct's `grow` from compiled code.
+
+The struct's arrays may move, so a slice or a record taken from them earlier must be taken again.
+"""
