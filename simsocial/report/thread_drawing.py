@@ -55,7 +55,7 @@ def _draw(axes: Axes, thread: NDArray[np.int32], centre: complex, colour: str) -
 
 
 def radial_layout(parents: NDArray[np.int32]) -> NDArray[np.complex128]:
-    """Each node's place in the unit disc: a ring for each depth, and an equal angle to each leaf."""
+    """Each node's place in the unit disc: a ring for each depth, an equal angle for each leaf."""
     nodes = len(parents) + 1
     leaves, depth, start = np.zeros(nodes), np.zeros(nodes), np.zeros(nodes)
     for node in range(nodes - 1, 0, -1):

@@ -1,0 +1,210 @@
+"""From rows that point at their parents, in any order and with faults, to whole threads."""
+
+import dataclasses
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simsocial.jit import jit
+from simsocial.words import count
+
+Rows = NDArray[np.int32]
+
+STORY, MISSING, IGNORED = -1, -2, -3
+"""What stands for a parent's row: the story; a comment that is not there; a row to pass over."""
+_ORPHAN, _UNDER_ORPHAN, _IN_CYCLE, _VISITING = -1, -2, -3, -4  # in place of a depth
+
+
+@dataclasses.dataclass(frozen=True)
+class Reading:
+    """What was read, and how each fault in it was treated."""
+
+    threads: int = 0
+    comments: int = 0
+    empty_threads: int = 0
+    """Stories without a comment, left out."""
+    repeats: int = 0
+    """Rows with an id already seen in the thread, dropped."""
+    orphans: int = 0
+    """Comments whose parent is missing, dropped."""
+    under_orphans: int = 0
+    """Their descendants, dropped with them."""
+    in_cycles: int = 0
+    """Comments that are their own ancestors, and their descendants, dropped."""
+    early_replies: int = 0
+    """Replies dated before their parents, moved to just after them."""
+    undated: int = 0
+    """Comments with a blank time, placed just after their parents."""
+    anonymous: int = 0
+    """Comments without a named author. No two count as by one person."""
+    remarks: tuple[str, ...] = ()
+    """What had to be assumed."""
+
+    @property
+    def dropped_share(self) -> float:
+        """The share of distinct comments that could not be traced to a story."""
+        lost = self.orphans + self.under_orphans + self.in_cycles
+        return lost / max(lost + self.comments, 1)
+
+    def sentences(self) -> list[str]:
+        """All of it in words, leaving out the faults that did not occur."""
+        treatments = [
+            (self.empty_threads, "story", "stories", "Left out {} without a comment."),
+            (self.repeats, "row", None, "Dropped {} repeating an earlier row's id."),
+            (self.orphans, "comment", None, "Dropped {} whose parent is missing."),
+            (self.under_orphans, "comment", None, "Dropped {} descended from those."),
+            (self.in_cycles, "comment", None, "Dropped {} in or under a circle of replies."),
+            (
+                self.early_replies,
+                "reply",
+                "replies",
+                "Moved {} dated too early to follow the parent.",
+            ),
+            (self.undated, "comment", None, "Placed {} without a time just after the parent."),
+            (self.anonymous, "comment", None, "Took {} as anonymous, each by a different person."),
+        ]
+        return [
+            f"Read {count(self.comments, 'comment')} in {count(self.threads, 'thread')}.",
+            *(text.format(count(n, one, many)) for n, one, many, text in treatments if n),
+            *self.remarks,
+        ]
+
+    def __str__(self) -> str:
+        return " ".join(self.sentences())
+
+
+class Assembled(NamedTuple):
+    """The rows that were kept, thread by thread in order of writing, and what they answer."""
+
+    rows: NDArray[np.int64]
+    sizes: NDArray[np.int64]
+    parents: Rows
+    reading: Reading
+
+
+def trace(parent_rows: Rows) -> tuple[Rows, Rows]:
+    """Each row's depth, which is below 1 if it leads to no story, and its ancestor of depth 1."""
+    depths, tops = np.zeros((2, len(parent_rows)), np.int32)
+    _trace(parent_rows, depths, tops, np.empty_like(tops))
+    return depths, tops
+
+
+def assemble(
+    parent_rows: Rows,
+    depths: Rows,
+    threads: Rows,
+    times: NDArray[np.float64],
+    break_ties: Callable[[NDArray[np.int64]], NDArray[np.int64]],
+) -> Assembled:
+    """Put the traced rows in order: by thread, by time, and never before their parents.
+
+    `threads` holds ranks. `break_ties` gives the order of some rows that share a time.
+    """
+    rows = np.flatnonzero(depths > 0)
+    undated = int(np.isnan(times[rows]).sum())
+    rows = _sorted_by(threads, rows[np.argsort(np.nan_to_num(times[rows], nan=-np.inf))])
+    _order_ties(rows, threads, np.nan_to_num(times[rows], nan=-np.inf), break_ties)
+
+    sizes = np.bincount(threads[rows])
+    sizes = sizes[sizes > 0]
+    ordered, parents = np.empty_like(rows), np.empty(len(rows), np.int32)
+    early = _place(rows, sizes, parent_rows, times, ordered, parents)
+    faults = np.bincount(-depths[depths < 0], minlength=4).tolist()
+    reading = Reading(
+        threads=len(sizes),
+        comments=len(rows),
+        orphans=faults[-_ORPHAN],
+        under_orphans=faults[-_UNDER_ORPHAN],
+        in_cycles=faults[-_IN_CYCLE],
+        early_replies=early,
+        undated=undated,
+    )
+    return Assembled(ordered, sizes, parents, reading)
+
+
+def _sorted_by(ranks: NDArray[np.integer], rows: NDArray[np.int64]) -> NDArray[np.int64]:
+    """A stable sort of rows. Sorting packed numbers is many times faster than a stable argsort."""
+    packed = ranks[rows].astype(np.int64) << 32
+    packed |= np.arange(len(rows))
+    packed.sort()
+    packed &= 2**32 - 1
+    return rows[packed]
+
+
+def _order_ties(
+    rows: NDArray[np.int64],
+    threads: Rows,
+    times: NDArray[np.float64],
+    break_ties: Callable[[NDArray[np.int64]], NDArray[np.int64]],
+) -> None:
+    same = np.zeros(len(rows) + 1, bool)
+    same[1:-1] = (times[1:] == times[:-1]) & (np.diff(threads[rows]) == 0)
+    places = np.flatnonzero(same[:-1] | same[1:])
+    if len(places):
+        tied, runs = rows[places], np.cumsum(~same[places])
+        rows[places] = tied[_sorted_by(runs, break_ties(tied))]
+
+
+@jit
+def _trace(parent_rows: Rows, depths: Rows, tops: Rows, path: Rows) -> None:
+    """Climb from each row to one already settled, then settle the path on the way back."""
+    for start in range(len(parent_rows)):
+        if parent_rows[start] == IGNORED:
+            continue
+        row, length = start, 0
+        while row >= 0 and depths[row] == 0:
+            depths[row], path[length] = _VISITING, row
+            row, length = parent_rows[row], length + 1
+        for step in range(length - 1, -1, -1):
+            row = path[step]
+            parent = parent_rows[row]
+            if parent < 0:
+                depths[row], tops[row] = 1 if parent == STORY else _ORPHAN, row
+            elif depths[parent] > 0:
+                depths[row], tops[row] = depths[parent] + 1, tops[parent]
+            else:
+                depths[row] = _UNDER_ORPHAN if depths[parent] >= _UNDER_ORPHAN else _IN_CYCLE
+
+
+@jit
+def _place(
+    rows: NDArray[np.int64],
+    sizes: NDArray[np.int64],
+    parent_rows: Rows,
+    times: NDArray[np.float64],
+    ordered: NDArray[np.int64],
+    parents: Rows,
+) -> int:
+    """Number each thread's comments. One that comes before its parent waits for it.
+
+    Returns how many are dated before their parents.
+    """
+    number = np.zeros(len(parent_rows), np.int32)
+    # Linked lists of rows, counted from 1: those waiting for each row, and the next in a list.
+    waiting, following = np.zeros_like(number), np.zeros_like(number)
+    start = early = 0
+    for size in sizes:
+        placed = 0
+        for row in rows[start : start + size]:
+            parent = parent_rows[row]
+            early += parent >= 0 and times[row] < times[parent]
+            if parent >= 0 and number[parent] == 0:
+                following[row], waiting[parent] = waiting[parent], row + 1
+                continue
+            ready = row + 1
+            while ready:
+                comment, ready = ready - 1, following[ready - 1]
+                parent = parent_rows[comment]
+                ordered[start + placed] = comment
+                parents[start + placed] = number[parent] if parent >= 0 else 0
+                placed += 1
+                number[comment] = placed
+                # Moving a list reverses it, which restores the order in which its rows came.
+                child = waiting[comment]
+                while child:
+                    after = following[child - 1]
+                    following[child - 1], ready, child = ready, child, after
+        start += size
+    return early
