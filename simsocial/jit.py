@@ -31,9 +31,10 @@ def inline(function: Function) -> Function:
     return _compile(function, _nrt=False, forceinline=True)
 
 
-def _compile(function: Function, **options: bool) -> Function:
-    dispatcher = numba.njit(error_model="numpy", no_cfunc_wrapper=True, **options)(function)
-    if not numba.config.DISABLE_JIT:
+def _compile(function: Function, **options: Any) -> Function:
+    options |= {"error_model": "numpy", "no_cfunc_wrapper": True}
+    dispatcher: Any = numba.njit(**options)(function)
+    if dispatcher is not function:  # as it is under NUMBA_DISABLE_JIT
         # Left alone, numba compiles a callee again for each constant and each width of integer.
         find = dispatcher.get_call_template
         dispatcher.get_call_template = lambda args, named: find(tuple(map(_widest, args)), named)

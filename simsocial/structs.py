@@ -4,6 +4,8 @@ A `Struct` subclass declares its fields by annotation: `int`, `float`, `bool`, a
 `Annotated[NDArray, dtype]` for a one-dimensional array. Python owns the arrays. Compiled code is
 handed one pointer, and borrows them through it. numba's own containers count a reference, with an
 atomic instruction, each time a field is read, and that costs more than a whole view of a story.
+
+In compiled code, a negative index into a struct's array does not count from the end.
 """
 
 import inspect
@@ -19,6 +21,7 @@ from numba.extending import (
     NativeValue,
     infer_getattr,
     intrinsic,
+    lower_builtin,
     lower_getattr_generic,
     lower_setattr_generic,
     models,
@@ -44,7 +47,7 @@ class Struct:
                 kind, field = _SCALARS[declared], _scalar(word, declared)
             elif get_args(declared):
                 dtype = np.dtype(get_args(declared)[1])
-                kind, field = numba.from_dtype(dtype)[::1], _array(word, name, dtype)
+                kind, field = _Borrowed(numba.from_dtype(dtype)), _array(word, name, dtype)
             else:
                 kind, field = declared._numba_type_, _nested(word, name)
             cls._fields[name] = word, kind
@@ -108,7 +111,28 @@ class _StructType(types.Type):
         super().__init__(f"{owner.__module__}.{owner.__qualname__}")
 
 
+class _Borrowed(types.Array):
+    def __init__(self, dtype: types.Type) -> None:
+        super().__init__(dtype, 1, "C", name=f"borrowed({dtype})")
+
+
 register_model(_StructType)(models.OpaqueModel)
+register_model(_Borrowed)(models.ArrayModel)
+
+
+def _without_wrapping(operation: Any, *more: Any) -> None:
+    """Index as if unsigned, which spares each access the test for a negative index."""
+
+    @lower_builtin(operation, _Borrowed, types.Integer, *more)
+    def access(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        array, index, *rest = signature.args
+        plain = signature.return_type(array.dtype[::1], types.uintp, *rest)
+        place = context.cast(builder, args[1], index, types.intp)
+        return context.get_function(operation, plain)(builder, (args[0], place, *args[2:]))
+
+
+_without_wrapping(operator.getitem)
+_without_wrapping(operator.setitem, types.Any)
 
 
 @unbox(_StructType)
@@ -123,7 +147,7 @@ def _unbox(struct: _StructType, instance: Any, c: Any) -> NativeValue:
 class _Fields(AttributeTemplate):
     key = _StructType
 
-    def generic_resolve(self, struct: _StructType, name: str) -> Any:
+    def generic_resolve(self, struct: _StructType, name: str) -> Any:  # type: ignore[override]
         return struct.owner._fields[name][1] if name in struct.owner._fields else None
 
 
@@ -135,14 +159,22 @@ def _word(builder: Any, pointer: Any, word: int, holding: Any) -> Any:
 @lower_getattr_generic(_StructType)
 def _read(context: Any, builder: Any, struct: _StructType, pointer: Any, name: str) -> Any:
     word, kind = struct.owner._fields[name]
+
+    def load(word: int, holding: Any) -> Any:
+        value = builder.load(_word(builder, pointer, word, holding))
+        # Only `grow` can move an array during a call. Told so, LLVM need not look again each time.
+        if kind not in _SCALARS.values() and struct.owner.grow is Struct.grow:
+            value.set_metadata("invariant.load", builder.module.add_metadata([]))
+        return value
+
     if not isinstance(kind, types.Array):
-        return builder.load(_word(builder, pointer, word, context.get_value_type(kind)))
+        return load(word, context.get_value_type(kind))
     array = context.make_array(kind)(context, builder)
     size = _WORD(context.get_abi_sizeof(context.get_data_type(kind.dtype)))
     context.populate_array(
         array,
-        data=builder.load(_word(builder, pointer, word, array.data.type)),
-        shape=[builder.load(_word(builder, pointer, word + 1, _WORD))],
+        data=load(word, array.data.type),
+        shape=[load(word + 1, _WORD)],
         strides=[size],
         itemsize=size,
         meminfo=None,
@@ -179,3 +211,20 @@ make_room: Any = _make_room
 
 The struct's arrays may move, so a slice or a record taken from them earlier must be taken again.
 """
+
+
+@intrinsic
+def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+    def hint(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        items = context.make_array(signature.args[0])(context, builder, args[0]).data
+        address = builder.bitcast(builder.gep(items, [args[1]]), cgutils.voidptr_t)
+        flags = [cgutils.int32_t(flag) for flag in (0, 3, 1)]  # to read; keep it near; data
+        shape = ir.FunctionType(ir.VoidType(), [address.type, *(flag.type for flag in flags)])
+        call = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
+        builder.call(call, [address, *flags])
+
+    return types.void(array, types.int64), hint
+
+
+prefetch: Any = _prefetch
+"""`prefetch(array, index)` starts to bring an item into the processor's cache. It has no effect."""

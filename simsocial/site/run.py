@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -12,7 +13,7 @@ from simsocial.networks import Network
 from simsocial.scenario import Scenario
 from simsocial.streams import Seeds
 
-Log = pd.DataFrame | Path | None
+Log: TypeAlias = pd.DataFrame | Path | None
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -27,11 +27,12 @@ from simsocial.site.kernel.comments import (
 )
 from simsocial.site.kernel.friends import open_friends_page
 from simsocial.site.kernel.lists import enter, first_stories, leave
-from simsocial.site.kernel.marks import SEEN, free_marks, open_marks
+from simsocial.site.kernel.marks import SEEN, expect_marks, free_marks, open_marks
 from simsocial.site.kernel.pools import give_back
 from simsocial.site.kernel.state import FRIENDS, FRONT, SUBMIT, UPCOMING, State
 from simsocial.site.kernel.votes import see, sway, vote, wants_to_vote
 from simsocial.streams import below, draw, exponential, uniform
+from simsocial.structs import prefetch
 
 ARRIVED, RESTING = -1, -2
 _WORK_BETWEEN_RESTS = 2_000_000  # some tens of milliseconds, since Ctrl-C waits for a rest
@@ -141,6 +142,21 @@ def _begin_visit(site: State) -> None:
         site.user = below(key, _VISITOR, len(site.users))
     site.visits += 1
     plan_visit(site)
+    _expect_visitor(site)
+
+
+@inline
+def _expect_visitor(site: State) -> None:
+    """Fetch what the next visit is likely to need. Most of a run's time is waiting for memory."""
+    key = draw(site.visits_key, site.visits)
+    if uniform(key, _GOES_ON) < site.upcoming_share:
+        prefetch(site.activity.guide, below(key, _VISITOR, len(site.activity.guide)))
+    else:
+        user, front = below(key, _VISITOR, len(site.users)), site.front
+        prefetch(site.users, user)
+        prefetch(site.first_fan, user)
+        for place in range(max(front.top - 10, front.bottom), front.top):
+            expect_marks(site, site.stories[front.slots[place]], user)
 
 
 @inline

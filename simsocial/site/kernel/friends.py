@@ -113,7 +113,7 @@ def open_friends_page(site: State, user_id: int) -> int:
     user, start = site.users[user_id], len(site.page)
     wanted = len(site.page)
     if site.limits_friends:
-        moment = np.float64(site.now).view(np.int64)
+        moment = int(np.float64(site.now).view(np.int64))
         wanted = pick(site.friends_depth, uniform(draw(site.friends_depth_key, user_id), moment))
     site.pages_made += 1
     while user.notices and len(site.page) - start < wanted:

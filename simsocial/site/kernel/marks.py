@@ -8,6 +8,7 @@ When that table grows large, the story changes to bits for all.
 from simsocial.jit import inline, jit
 from simsocial.site.kernel.pools import give_back, take
 from simsocial.site.kernel.state import Record, State
+from simsocial.structs import prefetch
 
 SEEN = 1
 VOTED = 2
@@ -44,6 +45,12 @@ def mark(site: State, story: Record, user: int, add: int, remove: int) -> int:
     bits = site.marks.items[word]
     site.marks.items[word] = (bits | (add << shift)) & ~(remove << shift)
     return (bits >> shift) & 15
+
+
+@inline
+def expect_marks(site: State, story: Record, user: int) -> None:
+    """Start to fetch a user's marks, if the story has bits for her."""
+    prefetch(site.marks.items, story.marks + (min(user, story.marks_cover) >> 3))
 
 
 @jit
