@@ -61,7 +61,7 @@ class HackerNews(Order):
     """By (votes - 1)^0.8 / (hours since submission + 2)^gravity."""
 
     kind: Literal["hacker_news"] = "hacker_news"
-    gravity: Number = Field(1.8, ge=0, le=10)
+    gravity: Number = Field(default=1.8, ge=0, le=10)
     """How fast age pulls a story down."""
 
 
@@ -87,7 +87,7 @@ class Threshold(Section):
     """The vote that brings a story's count to a threshold promotes it at once."""
 
     kind: Literal["threshold"] = "threshold"
-    votes: Count = Field(40, ge=1, le=1_000_000_000)
+    votes: Count = Field(default=40, ge=1, le=1_000_000_000)
     """The threshold, h. The submitter's vote counts."""
     within: Span | None = None
     """Count only the votes of this recent window. Without it, all count."""
@@ -112,7 +112,7 @@ class Editors(Quota):
     """Editors ignore votes, and promote the stories that they judge most interesting."""
 
     kind: Literal["editors"] = "editors"
-    noise: Number = Field(1, ge=0, le=100)
+    noise: Number = Field(default=1, ge=0, le=100)
     """The deviation of their error in log interest. They judge each story once."""
 
 
@@ -137,7 +137,7 @@ Promotion = Annotated[Threshold | Best | Editors | NoPromotion | CustomPromotion
 class Interface(Section):
     """The design of the site."""
 
-    page_size: Count = Field(15, ge=1, le=100_000)
+    page_size: Count = Field(default=15, ge=1, le=100_000)
     """Stories on a page."""
     upcoming_window: Hours = 24
     """How long a story stays on the upcoming list, unless it is promoted."""

@@ -125,7 +125,7 @@ def _bad_value(problem: str, value: Any, context: Mapping[str, Any]) -> str | No
     if problem in _BOUNDS:
         name, size, bound = _BOUNDS[problem]
         fault = "negative" if float(value) < 0 <= context[name] else f"too {size}"
-        return f"{shown} is {fault}. It must be {bound} {context[name]:_.19g}."
+        return f"{shown} is {fault}. It must be {bound} {str(context[name]).removesuffix('.0')}."
     if problem == "literal_error":
         choices = context["expected"].replace(" or ", ", ").replace("'", "").split(", ")
         return f"{shown} is not a choice here. {suggest(value, choices)}"

@@ -10,7 +10,7 @@ from simsocial.scenario.code import file_of
 from simsocial.scenario.interface import Custom, Interface, Periodic
 from simsocial.scenario.keys import Key, Where, related, split
 from simsocial.scenario.mistakes import mistakes_in
-from simsocial.scenario.network import Core, EdgeList, Network
+from simsocial.scenario.network import Core, EdgeList, Generated, Network
 from simsocial.scenario.settings import Layer, merge, overlay
 from simsocial.scenario.stories import Comments, Stories
 from simsocial.scenario.units import Code, Conflict, Count, Hours, Options, Section, Span
@@ -61,7 +61,7 @@ class Scenario(Section):
 
     description: str = ""
     """A line on what the scenario is for."""
-    seed: Count = Field(1, ge=0, lt=2**63)
+    seed: Count = Field(default=1, ge=0, lt=2**63)
     """The seed, unless the run is given another."""
     time: Time = Time()
     users: Users = Users()
@@ -70,7 +70,7 @@ class Scenario(Section):
     stories: Stories = Stories()
     interface: Interface = Interface()
     comments: Comments = Comments()
-    changes: tuple[Change, ...] = Field((), max_length=MOST_CHANGES)
+    changes: tuple[Change, ...] = Field(default=(), max_length=MOST_CHANGES)
     """Changes in mid-run."""
 
     @property
@@ -116,17 +116,23 @@ class Scenario(Section):
         self._check_size()
         for key, rule in self._rules().items():
             self._check_rule(key, rule)
-        for key, events in [("stories.planted", self.stories.planted), ("changes", self.changes)]:
-            for number, event in enumerate(events):
-                if event.at >= self.end:
-                    raise Conflict(
-                        f"hour {event.at:g} is outside the run, which ends at hour {self.end:g}. "
-                        "Choose an earlier time, or lengthen time.duration.",
-                        f"{key}.{number}.at",
-                        *_LENGTH,
-                    )
+        for number, story in enumerate(self.stories.planted):
+            self._check_moment(f"stories.planted.{number}.at", story.at)
+        for number, change in enumerate(self.changes):
+            self._check_moment(f"changes.{number}.at", change.at)
+        if isinstance(self.network, Generated):
+            self.network.size(self.users.count)
         self.phases()
         return self
+
+    def _check_moment(self, key: str, hour: float) -> None:
+        if hour >= self.end:
+            raise Conflict(
+                f"hour {hour:g} is outside the run, which ends at hour {self.end:g}. "
+                "Choose an earlier time, or lengthen time.duration.",
+                key,
+                *_LENGTH,
+            )
 
     def _check_size(self) -> None:
         for amount, most, what, keys in [

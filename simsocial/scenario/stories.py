@@ -23,9 +23,9 @@ class LognormalInterest(Section):
     """Interest is lognormal, capped at 1."""
 
     kind: Literal["lognormal"] = "lognormal"
-    mu: Number = Field(-4.63, ge=-100, le=100)
+    mu: Number = Field(default=-4.63, ge=-100, le=100)
     """The mean of log interest."""
-    sigma: Number = Field(1.49, ge=0, le=20)
+    sigma: Number = Field(default=1.49, ge=0, le=20)
     """The deviation of log interest."""
 
 
@@ -43,9 +43,9 @@ class FanInterest(Section):
     It is the general interest times a lognormal factor that each story draws once, capped at 1.
     """
 
-    factor: Number = Field(1, ge=0, le=1e6)
+    factor: Number = Field(default=1, ge=0, le=1e6)
     """The median factor."""
-    sigma: Number = Field(0, ge=0, le=20)
+    sigma: Number = Field(default=0, ge=0, le=20)
     """The deviation of its log. Above 0, some stories are niche and others broad."""
 
 
@@ -80,14 +80,14 @@ class Delay(Section):
 
     median: Span = 1
     """The median wait."""
-    sigma: Number = Field(1, ge=0, le=20)
+    sigma: Number = Field(default=1, ge=0, le=20)
     """The deviation of its log."""
 
 
 class Comments(Section):
     """The discussion under each story."""
 
-    tree: Tree = Field("meneame", validate_default=True)
+    tree: Tree = Field(default="meneame", validate_default=True)
     """How a comment picks its parent: a site's name, or a model with its parameters."""
     voter_chance: Chance = 0.03
     """The chance that a user who votes at first sight also comments."""
@@ -99,5 +99,5 @@ class Comments(Section):
     """How long she takes to come back."""
     notifications: Chance = 0
     """The share of returning authors whom a notification leads to answer that very reply."""
-    max_depth: Count | None = Field(None, ge=1, le=1_000_000_000)
+    max_depth: Count | None = Field(default=None, ge=1, le=1_000_000_000)
     """The deepest level of nesting. A reply that would go deeper stands beside what it answers."""

@@ -1,5 +1,6 @@
 """The `users` section: who comes, how often, how far they read and what sways them."""
 
+import math
 from collections import Counter
 from typing import Annotated, Literal, Self
 
@@ -24,9 +25,9 @@ from simsocial.scenario.units import (
 class Depth(Section):
     """How far down a list a reader goes: an inverse-Gaussian depth."""
 
-    mean: Number = Field(0.6, gt=0, le=1e9)
+    mean: Number = Field(default=0.6, gt=0, le=1e9)
     """The mean depth, µ."""
-    shape: Number = Field(0.6, gt=0, le=1e12)
+    shape: Number = Field(default=0.6, gt=0, le=1e12)
     """The shape, λ. The variance is µ³/λ."""
     unit: Literal["pages", "stories"] = "pages"
     """What `mean` and `shape` count. In pages, a longer page is read further; in stories, not."""
@@ -38,9 +39,9 @@ class PowerLawActivity(Section):
     """The user ranked i by fans is drawn in proportion to (1 + i/offset)^-exponent."""
 
     kind: Literal["power_law"] = "power_law"
-    exponent: Number = Field(1.5, ge=0, le=10)
+    exponent: Number = Field(default=1.5, ge=0, le=10)
     """How fast activity falls with rank."""
-    offset: Number = Field(140, gt=0)
+    offset: Number = Field(default=140, gt=0)
     """The rank at which it starts to fall."""
 
 
@@ -58,10 +59,20 @@ class Cycle(Section):
 
     daily: Chance = 0
     """The amplitude of a cosine over the day: at 0.5 the peak is three times the trough."""
-    peak_hour: Number = Field(21, ge=0, le=24)
+    peak_hour: Number = Field(default=21, ge=0, le=24)
     """The busiest hour of the day."""
     weekend: Chance = 0
     """How much quieter Saturday and Sunday are than weekdays: at 0.3, by 30%."""
+
+    def hourly(self) -> list[float]:
+        """The multiplier of every rate in each of a week's 168 hours. Their mean is 1."""
+        day = [
+            1 + self.daily * math.cos(2 * math.pi * (hour + 0.5 - self.peak_hour) / 24)
+            for hour in range(24)
+        ]
+        days = [1.0] * 5 + [1 - self.weekend] * 2
+        scale = 7 / sum(days)  # the cosine already sums to nothing over a day
+        return [scale * level * share for level in days for share in day]
 
 
 class UserClass(Section):
@@ -86,7 +97,7 @@ class UserClass(Section):
 class Users(Section):
     """The audience."""
 
-    count: Count = Field(70_000, ge=1, le=100_000_000)
+    count: Count = Field(default=70_000, ge=1, le=100_000_000)
     """How many users there are. It is raised to fit a network that has more."""
     visit_rate: Rate = 600
     """Visits to the front list an hour, ν."""
@@ -100,7 +111,7 @@ class Users(Section):
     """How far users read the friends page. Without it they read all that they have not seen."""
     activity: Annotated[PowerLawActivity | UniformActivity, KINDS, SHORTHAND] = PowerLawActivity()
     """Who submits, and who opens the upcoming list. Other visitors are drawn uniformly."""
-    social_influence: Number = Field(0, ge=-2, le=2)
+    social_influence: Number = Field(default=0, ge=-2, le=2)
     """The chance of a vote is multiplied by (the votes shown)^this, on every page."""
     novelty_half_life: Span | None = None
     """The story's age at which the chance of a vote has halved. Without it, nothing fades."""

@@ -1,0 +1,5 @@
+"""Fan networks: generated, read from edge lists, or taken from networkx."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,76 @@
+"""Networks from files with a link on each row."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from simsocial import tables
+from simsocial.errors import InputError
+from simsocial.networks.links import from_links
+from simsocial.networks.network import Network
+from simsocial.progress import Progress, silent
+from simsocial.tables.columns import bare
+from simsocial.words import printable
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Direction = Literal["fan_first", "fan_second", "both"]
+
+_FANS = ("fan", "fan_id", "follower", "follower_id")
+_FOLLOWED = ("followed", "followed_id", "followee", "followee_id", "following", "following_id")
+_SOURCES = ("source", "source_id", "src", "from", "from_id", "from_node_id", "from_user")
+_TARGETS = ("target", "target_id", "dst", "to", "to_id", "to_node_id", "to_user", "destination")
+_USERS = ("user", "user_id")
+_COLUMNS = {
+    "fan": tables.Column("id", (*_FANS, *_SOURCES, *_USERS)),
+    "followed": tables.Column("id", (*_FOLLOWED, *_TARGETS, "friend", "friend_id", *_USERS)),
+}
+_MEND = "Set network.columns to two names, or to two positions counted from 1, as in [3, 4]."
+
+
+def read(
+    path: "str | Path | pd.DataFrame",
+    direction: Direction = "fan_first",
+    users: int = 0,
+    columns: Sequence[int | str] | None = None,
+    progress: Progress = silent,
+) -> Network:
+    """Read an edge list, as a network of at least `users` users.
+
+    `direction` says which of a row's two users is the fan, unless the header says so itself.
+    `columns` gives their two columns, by name or by position from 1, where the file has more.
+    Self-loops and repeats are dropped, and counted in the network's `summary`.
+    """
+    if direction not in ("fan_first", "fan_second", "both"):
+        raise InputError(f"direction: {direction!r} is not fan_first, fan_second or both.")
+    if columns is not None and (isinstance(columns, str) or len(columns) != 2):
+        raise InputError(f"columns: {columns!r} is not a pair. {_MEND}")
+    names = dict(zip(_COLUMNS, columns or (), strict=False))
+    table = tables.read(
+        path, _COLUMNS, names, tuple(_COLUMNS), any_header=True, mend=_MEND, progress=progress
+    )
+    fan, followed = _COLUMNS
+    if direction == "fan_second" and (columns or _may_be_turned(table)):
+        fan, followed = followed, fan
+    one, other = (printable(table.headers[name]) for name in (fan, followed))
+    way = (
+        f"{one} and {other} follow each other" if direction == "both" else f"{one} follows {other}"
+    )
+    story = f"Read {{size}} from {printable(Path(table.name).name)}, where {way}."
+    (fans, stars), ids = tables.number_ids(table[fan], table[followed])
+    del table
+    return from_links(fans, stars, ids, direction == "both", story).with_users(users)
+
+
+def _may_be_turned(table: tables.Table) -> bool:
+    """Whether `fan_second` turns the columns round, or the header has done so already."""
+    fan, followed = (table.headers[name] for name in _COLUMNS)
+    says_who = bare(fan) in map(bare, _FANS) or bare(followed) in map(bare, _FOLLOWED)
+    in_order = table.places["fan"] < table.places["followed"]
+    if says_who == in_order:
+        raise InputError(
+            f"{table.name}: the header suggests that {fan!r} follows {followed!r}, which leaves "
+            f"in doubt what the direction fan_second means. {_MEND}"
+        )
+    return in_order
