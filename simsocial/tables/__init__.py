@@ -1,0 +1,5 @@
+"""The one reader of tables, for edge lists, comments and votes, as people really save them."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,79 @@
+"""What the converters of ids, numbers and times share."""
+
+from collections.abc import Sequence
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+Values = pa.Array | pa.ChunkedArray
+
+NO_VALUE = ["na", "n/a", "#n/a", "nan", "nat", "null", "none", "<na>", "\\n", "-"]
+"""How programs write a number or time that is missing. As ids, these are names like any other."""
+
+
+class BadCell(ValueError):
+    """A cell that cannot be used. The reader adds the file, the line and the column."""
+
+    def __init__(self, row: int, cause: str) -> None:
+        super().__init__(cause)
+        self.row = row
+
+
+def refuse(faulty: Values, values: Values, cause: str) -> None:
+    """Raise for the first value that is `faulty`. `cause` has {} where the value belongs."""
+    if pc.any(faulty).as_py():
+        row = pc.index(faulty, True).as_py()
+        raise BadCell(row, cause.format(f"{values[row].as_py()!r:.60}"))
+
+
+def is_text(values: Values) -> bool:
+    """Whether a column holds text."""
+    return bool(pa.types.is_string(values.type))
+
+
+def plain(values: pa.Array) -> pa.Array:
+    """A batch as numbers, timestamps or trimmed text, in which a blank cell is null."""
+    if pa.types.is_dictionary(values.type):
+        values = values.dictionary_decode()
+    kind = values.type
+    if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_temporal(kind):
+        return values
+    try:
+        text = values.cast(pa.string())
+    except pa.ArrowException:
+        raise BadCell(0, f"holds values of the type {kind}. Store numbers or text.") from None
+    text = pc.utf8_trim(text, " \t\xa0\u200b\ufeff")
+    if pc.min(pc.binary_length(text)).as_py() == 0:
+        return pc.if_else(pc.equal(text, ""), None, text)
+    return text
+
+
+def try_cast(values: pa.Array, kind: pa.DataType) -> pa.Array | None:
+    """The values as another type, if they all are of it."""
+    try:
+        values[:50].cast(kind)  # Arrow is slow to fail, since it goes through every value
+        return values.cast(kind)
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        return None
+
+
+def as_text(chunks: Sequence[pa.Array]) -> pa.ChunkedArray:
+    """Batches of any types, as one column of text."""
+    return pa.chunked_array([chunk.cast(pa.string()) for chunk in chunks], pa.string())
+
+
+def without_no_values(text: Values) -> Values:
+    """Text in which NA and its like are null."""
+    return pc.if_else(pc.is_in(pc.ascii_lower(text), pa.array(NO_VALUE)), None, text)
+
+
+def matches(text: Values, pattern: str) -> Values:
+    """Which values are, in whole, of this pattern. A null stays null."""
+    return pc.match_substring_regex(text, f"^(?:{pattern})$")
+
+
+def all_match(text: Values, pattern: str) -> bool:
+    """Whether there are values, and all are of this pattern."""
+    return all(
+        pc.all(matches(part, pattern)).as_py() is not False for part in (text[:50], text)
+    ) and text.null_count < len(text)

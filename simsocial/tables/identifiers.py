@@ -1,0 +1,110 @@
+"""Ids, kept exactly: `007` is not `7`, `NA` is a name, and 19 digits stay 19 digits."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from simsocial.tables import cells
+from simsocial.tables.cells import Values
+
+_ROUNDED = (
+    "{} is not an exact id: a spreadsheet, or a column of floats, has rounded it. "
+    "Export the ids again, as text."
+)
+
+
+def compact(values: pa.Array) -> pa.Array:
+    """A batch of ids as whole numbers, if that loses nothing, and otherwise as text."""
+    values = cells.plain(values)
+    if pa.types.is_floating(values.type):  # what pandas makes of whole numbers with gaps
+        values = pc.if_else(pc.is_nan(values), None, values)
+        exact = 2.0 ** (np.finfo(values.type.to_pandas_dtype()).nmant + 1)
+        inexact = pc.or_(pc.greater(pc.abs(values), exact), pc.not_equal(pc.floor(values), values))
+        cells.refuse(inexact, values, _ROUNDED)
+    numbers = cells.try_cast(values, pa.int64())
+    if not cells.is_text(values):
+        return values.cast(pa.string()) if numbers is None else numbers
+    return numbers if numbers is not None and _spelled_plainly(values) else values
+
+
+def _spelled_plainly(text: pa.Array) -> bool:
+    """Whether whole numbers have no plus sign, leading zero or 0x, all of which Arrow accepts."""
+    doubtful = text.filter(pc.less(text, "1"))
+    return bool(doubtful.cast(pa.int64()).cast(pa.string()).equals(doubtful))
+
+
+def joined(chunks: Sequence[pa.Array]) -> pa.ChunkedArray:
+    """Batches from `compact` as one column, of whole numbers only if all are."""
+    if not any(map(cells.is_text, chunks)):
+        return pa.chunked_array(chunks, pa.int64())
+    text = cells.as_text(chunks)
+    if any(_holds(chunk, b'\n"+') for chunk in chunks if cells.is_text(chunk)):
+        cells.refuse(cells.matches(text, r"\d[.,]\d+[eE]\+\d+|\d[eE]\+\d+"), text, _ROUNDED)
+        cells.refuse(
+            pc.match_substring(text, "\n"), text, "{} runs over a line's end. Check its quotes."
+        )
+        # Quotes that the parser left: after a space, or as a spreadsheet's ="007".
+        text = pc.replace_substring_regex(text, r'^=?"([^"]*)"$', r"\1")
+    elif cells.all_match(text, r"-?\d+(\.0)?") and cells.all_match(text.drop_null()[:1], r".*\.0"):
+        text = pc.replace_substring(text, ".0", "")  # floats again, by way of CSV
+    else:
+        return text
+    chunks = [compact(chunk) for chunk in text.chunks]
+    return cells.as_text(chunks) if any(map(cells.is_text, chunks)) else joined(chunks)
+
+
+def _holds(text: pa.Array, characters: bytes) -> bool:
+    """Whether any of these characters may be in the text: far quicker than a search of each cell."""
+    content = (text.buffers()[2] or pa.py_buffer(b"")).to_pybytes()
+    return any(character in content for character in characters)
+
+
+def number_ids(*columns: Values) -> tuple[list[NDArray[np.int32]], NDArray[Any]]:
+    """Number the ids of some columns together, from 0, in no promised order.
+
+    Returns each column's numbers, with -1 for a blank, and the ids by number: as whole numbers if
+    all are, and otherwise as text.
+    """
+    chunks = [
+        chunk
+        for column in columns
+        for chunk in (column.chunks if isinstance(column, pa.ChunkedArray) else [column])
+    ]
+    kind = pa.int64() if all(pa.types.is_integer(each.type) for each in columns) else pa.string()
+    together = pa.chunked_array([chunk.cast(kind) for chunk in chunks], kind)
+    low, high = pc.min_max(together).as_py().values() if kind == pa.int64() else (None, None)
+    if low is not None and high - low < 4 * len(together):
+        codes, ids = _by_lookup(together, low, high)
+    else:
+        codes, ids = _by_hashing(together)
+    return np.split(codes, np.cumsum([len(column) for column in columns])[:-1]), ids
+
+
+def _by_lookup(
+    values: pa.ChunkedArray, low: int, high: int
+) -> tuple[NDArray[np.int32], NDArray[Any]]:
+    """For numbers that lie close together, where a table of them all is faster than hashing."""
+    blank = high - low + 1
+    codes = np.concatenate(
+        [
+            pc.subtract(chunk, low).fill_null(blank).to_numpy().astype(np.int32)
+            for chunk in values.chunks
+        ]
+    )
+    present = np.zeros(blank + 1, bool)
+    present[codes] = True
+    code_of = np.cumsum(present, dtype=np.int32) - 1
+    code_of[blank] = -1
+    return code_of[codes], np.flatnonzero(present[:blank]) + low
+
+
+def _by_hashing(values: pa.ChunkedArray) -> tuple[NDArray[np.int32], NDArray[Any]]:
+    encoded = values.dictionary_encode().chunks  # these share one dictionary
+    if not encoded:
+        return np.empty(0, np.int32), values.to_numpy()
+    codes = np.concatenate([chunk.indices.fill_null(-1).to_numpy() for chunk in encoded])
+    return codes, encoded[-1].dictionary.to_numpy(zero_copy_only=False, writable=True)

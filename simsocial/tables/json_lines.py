@@ -1,0 +1,149 @@
+"""JSON Lines, and a JSON array of objects."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.json
+
+from simsocial import memory
+from simsocial.errors import InputError
+from simsocial.tables.columns import Wanted
+from simsocial.tables.files import TextFile, lines_of
+from simsocial.tables.sources import Batch, Source, flattened, whole
+
+_FILLER = re.compile(r"\s*($|#|//)")
+_TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
+_MOST_LEVELS = 4  # of objects within objects, whose fields count as columns
+
+Path = tuple[str, ...]
+
+
+def looks_like_json(head: Sequence[str]) -> bool:
+    """Whether a file starts with an object, or an array of them."""
+    start = "".join(islice((line for line in head if not _FILLER.match(line)), 3))
+    return bool(re.match(r'\s*(\[\s*)?\{\s*["}]', start))
+
+
+class JsonRecords(Source):
+    """Objects, whose keys are the columns. An object may lack any key."""
+
+    def __init__(self, file: TextFile, head: Sequence[str], wanted: Wanted) -> None:
+        self.file, self.name = file, str(file.path)
+        first = next(line for line in head if not _FILLER.match(line))
+        self.array = self._whole_array() if first.lstrip().startswith("[") else None
+        self.types: dict[Path, set[type]] = {}
+        for record in self.array or self._records(head, 1):
+            self._note_keys(record, ())
+        if self.array is None and wanted.missing(wanted.match(self._names())):
+            # A dump of items can start with many that have no parent.
+            for record in self._records(list(islice(file.lines(), 200_000)), 1):
+                self._note_keys(record, ())
+        self.header = self._names()
+        self.places = wanted.locate(self.header, self.name)
+        self.paths = {key: list(self.types)[place] for key, place in self.places.items()}
+
+    def batches(self) -> Iterator[Batch]:
+        if self.array is not None:
+            yield self._columns(self.array)
+            return
+        size, line = self.file.path.stat().st_size, 1
+        for block in self.file.blocks():
+            self.share_read = self.file.bytes_read / size
+            yield self._by_arrow(block) or self._columns(self._records(lines_of(block), line))
+            line += block.count("\n")
+
+    def where(self, row: int) -> str:
+        if self.array is not None:
+            return f"{self.name}, object {row + 1}"
+        lines = (n for n, line in enumerate(self.file.lines(), 1) if not _FILLER.match(line))
+        return f"{self.name}, line {next(islice(lines, row, None), '?')}"
+
+    def _names(self) -> list[str]:
+        return [".".join(path) for path in self.types]
+
+    def _note_keys(self, record: dict[str, Any], outer: Path) -> None:
+        for name, value in record.items():
+            if isinstance(value, dict) and len(outer) < _MOST_LEVELS:
+                self._note_keys(value, (*outer, name))
+            else:
+                self.types.setdefault((*outer, name), set()).add(type(value))
+
+    def _by_arrow(self, block: str) -> Batch | None:
+        """The block's columns, if each value has the type that its key had at the start."""
+        fields = {}
+        for path in self.paths.values():
+            types = self.types[path] - {type(None)} or {str}
+            if len(types) > 1 or not types <= _TYPES.keys():
+                return None
+            fields[path] = _TYPES[types.pop()]
+        if re.search(r"^[^{\n]", block[:1]) or "\nnull" in block or block.startswith("null"):
+            return None
+        text = block.encode()
+        try:
+            table = pyarrow.json.read_json(
+                pa.BufferReader(text),
+                pyarrow.json.ReadOptions(use_threads=False, block_size=len(text) + 1),
+                pyarrow.json.ParseOptions(
+                    explicit_schema=pa.schema(_nested(fields)), unexpected_field_behavior="ignore"
+                ),
+            )
+        except pa.ArrowInvalid:
+            return None
+        table = flattened(table)
+        return {key: whole(table[".".join(path)]) for key, path in self.paths.items()}
+
+    def _columns(self, records: Sequence[dict[str, Any]]) -> Batch:
+        return {
+            key: pa.array([_as_text(record, path) for record in records], pa.string())
+            for key, path in self.paths.items()
+        }
+
+    def _records(self, lines: Sequence[str], first_line: int) -> list[dict[str, Any]]:
+        return [
+            self._object(self._decode(line, number), f"line {number}")
+            for number, line in enumerate(lines, first_line)
+            if not _FILLER.match(line) and line.strip() != "null"
+        ]
+
+    def _whole_array(self) -> list[dict[str, Any]]:
+        blocks: list[str] = []
+        for block in self.file.blocks():
+            blocks.append(block)
+            memory.require(10 * sum(map(len, blocks)), self.name, "Save it as JSON Lines.")
+        items = self._decode("".join(blocks), 1)
+        return [self._object(item, f"item {number}") for number, item in enumerate(items, 1)]
+
+    def _decode(self, text: str, first_line: int) -> Any:
+        try:
+            return json.loads(text.rstrip())
+        except (ValueError, RecursionError) as error:
+            line = first_line + getattr(error, "lineno", 1) - 1
+            raise InputError(
+                f"{self.name}, line {line}: is not valid JSON ({getattr(error, 'msg', error)}). "
+                "Write one object a line, or see whether the file is cut short."
+            ) from None
+
+    def _object(self, item: Any, place: str) -> dict[str, Any]:
+        if not isinstance(item, dict):
+            raise InputError(f"{self.name}, {place}: is not a JSON object. Write one object a row.")
+        return item
+
+
+def _nested(fields: dict[Path, pa.DataType]) -> list[pa.Field]:
+    nested = []
+    for name in dict.fromkeys(path[0] for path in fields):
+        inner = {path[1:]: kind for path, kind in fields.items() if path[0] == name}
+        nested.append(pa.field(name, inner[()] if () in inner else pa.struct(_nested(inner))))
+    return nested
+
+
+def _as_text(value: Any, path: Path) -> str | None:
+    for name in path:
+        value = value.get(name) if isinstance(value, dict) else None
+    if isinstance(value, str):
+        return value.encode(errors="backslashreplace").decode()  # half a surrogate pair
+    return None if value is None or value != value else json.dumps(value)

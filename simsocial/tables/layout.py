@@ -1,0 +1,287 @@
+"""Working out, from its first lines, how a text table is laid out.
+
+A header taken for data, or data for a header, would give a wrong result that looks right. So each
+guess here needs evidence, and a file that offers none is refused.
+"""
+
+import csv
+import dataclasses
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from simsocial.errors import InputError
+from simsocial.tables.columns import Places, Wanted, bare
+from simsocial.tables.files import LONGEST_ROW
+from simsocial.words import listing
+
+_DELIMITERS = "\t;,| "
+_ROWS_SAMPLED = 1000
+_MOST_TITLES = 50
+_VALUE = re.compile(r"[-+]?\.?\d[\d.,]*([eE][-+]?\d+)?|\d+[-/.]\d+[-/.]\d+.*")
+_NETWORKX_DATA = re.compile(r" \{.*\}$", re.MULTILINE)
+
+csv.field_size_limit(max(csv.field_size_limit(), LONGEST_ROW))
+
+
+class Row(NamedTuple):
+    """A row's cells, and the line on which it starts."""
+
+    line: int
+    cells: list[str]
+
+    @property
+    def remark(self) -> bool:
+        """Whether it starts as a comment line does."""
+        return self.cells[0].startswith(("#", "%", "//"))
+
+
+@dataclasses.dataclass(frozen=True)
+class Dialect:
+    """How lines part into cells. A space stands for any run of spaces and tabs."""
+
+    delimiter: str
+    quoted: bool = True
+
+    def tidy(self, text: str) -> str:
+        """Whole lines, with exactly one delimiter between cells."""
+        if self.delimiter != " ":
+            return text
+        text = text.replace("\t", " ")
+        while "  " in text:
+            text = text.replace("  ", " ")
+        text = text.replace("\n ", "\n").replace(" \n", "\n").removeprefix(" ")
+        return _NETWORKX_DATA.sub("", text) if "{" in text else text
+
+    def rows(
+        self, lines: Iterable[str], first_line: int = 1, strict: bool = False
+    ) -> Iterator[Row]:
+        """The rows of some lines, slowly, but with their line numbers. Empty lines make none."""
+        quoting = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
+        reader = csv.reader(
+            map(self.tidy, lines),
+            delimiter=self.delimiter,
+            quoting=quoting,
+            strict=strict,  # type: ignore[arg-type]
+        )
+        line = first_line
+        for cells in reader:
+            if cells:
+                yield Row(line, [cell.strip() for cell in cells])
+            line = first_line + reader.line_num
+
+
+@dataclasses.dataclass(frozen=True)
+class Layout:
+    """Where a text table's data starts, and what its columns are."""
+
+    dialect: Dialect
+    first_line: int
+    header: list[str]
+    places: Places
+    sample: list[Row]
+    named: bool  # whether the header is the file's own
+
+
+def detect(head: Sequence[str], wanted: Wanted, origin: str) -> Layout:
+    """The layout of the file that starts with the lines `head`."""
+    readings = [_reading(head, delimiter) for delimiter in _DELIMITERS]
+    readings.sort(key=lambda reading: -_regularity(reading[1]))
+    if len(wanted.positions()) < len(wanted.missing({})):
+        for dialect, rows in readings:
+            if (at := _known_header(rows, wanted)) is not None:
+                _check_header(rows, at, wanted, origin)
+                return _under_header(dialect, rows, at, wanted, origin)
+    dialect, rows = readings[0]
+    body = [row for row in rows if not row.remark]
+    if not body:
+        raise InputError(f"{origin}: has no rows of data. Check that it is the right file.")
+    start, is_header = _start(body, wanted, origin)
+    if is_header:
+        return _under_header(dialect, rows, rows.index(start), wanted, origin)
+    return _without_header(dialect, rows[rows.index(start) :], wanted, origin)
+
+
+def _reading(head: Sequence[str], delimiter: str) -> tuple[Dialect, list[Row]]:
+    dialect = Dialect(delimiter)
+    if delimiter == "\t":  # many programs write TSV with no quoting, and quotes as they come
+        try:
+            list(islice(dialect.rows(head, strict=True), _ROWS_SAMPLED))
+        except csv.Error as error:
+            cut_by_head = "end of data" in str(error) and len(head) > _ROWS_SAMPLED
+            dialect = Dialect(
+                delimiter, quoted=cut_by_head or not any("\t" in line for line in head)
+            )
+    rows = (row for row in dialect.rows(head) if any(row.cells))
+    return dialect, list(islice(rows, _ROWS_SAMPLED))
+
+
+def _width(rows: Sequence[Row]) -> int:
+    """The commonest number of cells. Of two as common, the later, since titles come first."""
+    widths = Counter(len(row.cells) for row in reversed(rows) if not row.remark)
+    return widths.most_common(1)[0][0] if widths else 0
+
+
+def _regularity(rows: Sequence[Row]) -> float:
+    """How well a delimiter makes a table. Spaces also stand in titles and dates, so count less."""
+    width, body = _width(rows), [row for row in rows if not row.remark]
+    if width < 2:
+        return 0
+    regular = [row for row in body if len(row.cells) == width]
+    unparted = any(re.search("[\t;|]|,$", cell) for cell in regular[-1].cells)
+    return len(regular) / len(body) / (2 if unparted else 1)
+
+
+def _names(row: Row) -> list[str]:
+    first = row.cells[0].lstrip("#%/ ") if row.remark and bare(row.cells[0]) else row.cells[0]
+    return [first, *row.cells[1:]]
+
+
+def _known_header(rows: list[Row], wanted: Wanted) -> int | None:
+    """The place of the row that names every column needed, and suits the rows below it."""
+    plain = 0
+    for at, row in enumerate(rows):
+        if (plain := plain + (not row.remark)) > _MOST_TITLES:
+            break
+        if wanted.missing(wanted.match(row.cells)):
+            continue
+        if not row.remark:
+            return at
+        # A comment is the header only if it stands right above rows as wide as itself.
+        below = [other for other in rows[at + 1 :] if any(map(bare, other.cells))]
+        if below and not below[0].remark and wanted.missing(wanted.match(below[0].cells)):
+            if len(row.cells) - 1 == len(below[0].cells) and not bare(row.cells[0]):
+                rows[at] = Row(row.line, row.cells[1:])  # a `#` that stands alone
+            if len(rows[at].cells) == len(below[0].cells):
+                return at
+    return None
+
+
+def _check_header(rows: Sequence[Row], at: int, wanted: Wanted, origin: str) -> None:
+    header = rows[at]
+    above = [
+        row
+        for row in rows[:at]
+        if len(row.cells) == len(header.cells) and all(row.cells) and not row.remark
+    ]
+    if len(above) > 3 or any(all(map(_VALUE.fullmatch, row.cells)) for row in above):
+        raise InputError(
+            f"{origin}, line {header.line}: this looks like the header, but what looks like data "
+            f"stands above it, on line {above[0].line}. Move the header up, or remove those lines."
+        )
+
+
+def _start(body: Sequence[Row], wanted: Wanted, origin: str) -> tuple[Row, bool]:
+    """The first row of a table with no header that we know, and whether it is a header."""
+    width = _width(body)
+    titles = 0
+    while len(body[titles].cells) != width and _is_title(body[titles]):
+        titles += 1
+    full = [row for row in body[titles:] if len(row.cells) == width]
+    if len(body[titles].cells) != width:
+        return body[titles], False  # a broken row, which the parser will name
+    if _is_pandas_header(full[0]):
+        return full[0], True
+    # Words above columns of numbers are a header, and any above those are titles.
+    worded = next((at for at, row in enumerate(full) if _has_value(row)), len(full))
+    if 0 < worded <= 3 and _has_numeric_column(full[worded:]):
+        return full[worded - 1], True
+    if any(isinstance(name, str) for name in wanted.names.values()):
+        return full[0], True
+    if _has_value(full[0]):
+        return full[0], False
+    if not wanted.missing(Wanted(wanted.columns).match(full[0].cells)):
+        return full[0], True
+    if wanted.names or _looks_like_the_rest(full):
+        return full[0], False
+    if len(full[0].cells) != len(wanted.headerless) or not wanted.any_header:
+        return full[0], True  # it lacks a column, and the message will say which
+    raise InputError(
+        f"{origin}, line {full[0].line}: {_shown(full[0])} could be a header or data. If it is a "
+        f"header, give the columns by those names, and if data, by position. {wanted.mend}"
+    )
+
+
+def _is_title(row: Row) -> bool:
+    return not all(_VALUE.fullmatch(cell) for cell in row.cells if cell) and any(
+        re.search(r"[^\W\d]|^[-=*_]{3}", cell) for cell in row.cells
+    )
+
+
+def _is_pandas_header(row: Row) -> bool:
+    """Whether it is `,0,1,2`, as pandas heads columns that have no names."""
+    return len(row.cells) > 1 and row.cells == ["", *map(str, range(len(row.cells) - 1))]
+
+
+def _has_value(row: Row) -> bool:
+    return any(map(_VALUE.fullmatch, row.cells))
+
+
+def _has_numeric_column(rows: Sequence[Row]) -> bool:
+    columns = zip(*(row.cells for row in rows), strict=True)
+    return any(sum(map(bool, map(_VALUE.fullmatch, cells))) >= 0.9 * len(rows) for cells in columns)
+
+
+def _looks_like_the_rest(rows: Sequence[Row]) -> bool:
+    """Whether a cell of the first row comes again, or all are made as the next row's are."""
+    first, rest = rows[0].cells, [row.cells for row in rows[1:] if row.cells != rows[0].cells]
+    if {cell for cells in rest for cell in cells} & set(first) - {""}:
+        return True
+    return bool(rest) and all(map(_same_make, first, rest[0]))
+
+
+def _same_make(one: str, other: str) -> bool:
+    """Whether two ids differ only in their digits, or are hashes of one length."""
+    if len(one) == len(other) >= 12 and re.search(r"\d.*\d.*\d", one):
+        return True
+    return re.sub(r"\d+", "0", one) == re.sub(r"\d+", "0", other)
+
+
+def _under_header(
+    dialect: Dialect, rows: Sequence[Row], at: int, wanted: Wanted, origin: str
+) -> Layout:
+    header, below = _names(rows[at]), list(rows[at + 1 :])
+    width = _width(below) or len(header)
+    if width > len(header):
+        wide = [row.cells for row in below if len(row.cells) == width]
+        if not any(cell for cells in wide for cell in cells[len(header) :]):
+            header += [""] * (width - len(header))  # each row ends with a delimiter
+        elif width == len(header) + 1 and [cells[0] for cells in wide[:3]] == ["1", "2", "3"]:
+            header.insert(0, "")  # R leaves its column of row numbers without a name
+    elif not any(header[width:]):
+        del header[width:]
+    used = len(header) - next((n for n, name in enumerate(reversed(header)) if name), 0)
+    by_position = max(wanted.positions().values(), default=-1) + 1
+    places = wanted.locate(header[: max(used, by_position)], f"{origin}, line {rows[at].line}")
+    first_line = rows[at].line + 1 + sum(cell.count("\n") for cell in rows[at].cells)
+    return Layout(dialect, first_line, header, places, below, named=True)
+
+
+def _without_header(dialect: Dialect, rows: list[Row], wanted: Wanted, origin: str) -> Layout:
+    width = _width(rows)
+    filled = max(
+        place
+        for row in rows
+        if len(row.cells) == width and not row.remark
+        for place, cell in enumerate(row.cells, 1)
+        if cell
+    )
+    places, here = wanted.positions(), f"{origin}, line {rows[0].line}"
+    if filled == len(wanted.headerless):
+        usual = {key: place for place, key in enumerate(wanted.headerless)}
+        places = {key: at for key, at in usual.items() if at not in places.values()} | places
+    if max(places.values(), default=0) >= width:
+        raise InputError(f"{here}: has only {width} columns. {wanted.mend}")
+    if missing := wanted.missing(places):
+        raise InputError(
+            f"{here}: {_shown(rows[0])} is not a header, so nothing says which of the columns "
+            f"hold {listing(missing)}. {wanted.mend}"
+        )
+    header = [f"column {place + 1}" for place in range(width)]
+    return Layout(dialect, rows[0].line, header, wanted.distinct(places, here), rows, named=False)
+
+
+def _shown(row: Row) -> str:
+    return f"{', '.join(row.cells)!r:.80}"

@@ -1,0 +1,65 @@
+"""Numbers, with commas read only where the column shows what they mean."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from simsocial.tables import cells
+from simsocial.tables.cells import Values
+
+NUMBER = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|(?i:[-+]?inf(inity)?)"
+_DOUBT = "{} could have its thousands or its decimals marked. Write numbers like 1234 or 1.234."
+
+
+def compact(values: pa.Array, decimal_commas: bool) -> pa.Array:
+    """A batch as floats, unless it takes the whole column to tell what its text means."""
+    values = cells.plain(values)
+    if pa.types.is_duration(values.type):
+        raise cells.BadCell(0, "holds durations. Store them as numbers.")
+    if not cells.is_text(values):
+        return (
+            values if pa.types.is_temporal(values.type) else values.cast(pa.float64(), safe=False)
+        )
+    if decimal_commas and pc.any(pc.match_substring(values, ".")).as_py():
+        return values
+    numbers = cells.try_cast(values, pa.float64())
+    return values if numbers is None else numbers
+
+
+def joined(chunks: Sequence[pa.Array], decimal_commas: bool) -> NDArray[np.float64]:
+    """Batches from `compact` as one array, with NaN for a blank."""
+    if all(pa.types.is_floating(chunk.type) for chunk in chunks):
+        numbers = pa.chunked_array(chunks, pa.float64())
+    else:
+        text = cells.without_no_values(cells.as_text(chunks))
+        tidy = _without_marks(text, decimal_commas)
+        cause = "{} is not a number. Correct it, or remove the row."
+        cells.refuse(pc.invert(cells.matches(tidy, NUMBER)), text, cause)
+        numbers = tidy.cast(pa.float64())
+    cells.refuse(pc.is_inf(numbers), numbers, "{} is infinite. Correct it, or remove the row.")
+    return np.require(numbers.to_numpy(), requirements="W")
+
+
+def _without_marks(text: Values, decimal_commas: bool) -> Values:
+    """Text with no marks between thousands, and a point before any decimals."""
+    text = pc.replace_substring(text, "\u2212", "-")
+    text = pc.replace_substring_regex(text, "(\\d)[ '\xa0\u202f](\\d{3})", r"\1\2")
+    as_english = cells.matches(text, rf"{NUMBER}|[-+]?[1-9]\d{{0,2}}(,\d{{3}})+(\.\d+)?")
+    as_european = cells.matches(text, r"[-+]?(\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?([eE][-+]?\d+)?")
+    english, european = (pc.all(fits).as_py() is not False for fits in (as_english, as_european))
+    if english and european:
+        marks = "[.,]" if decimal_commas else ","
+        cells.refuse(pc.match_substring_regex(text, marks), text, _DOUBT)
+    if european and not english:
+        return pc.replace_substring(pc.replace_substring(text, ".", ""), ",", ".")
+    if english:
+        return pc.replace_substring(text, ",", "")
+    # Some value is no number at all, or the column mixes the two ways: leave that one to be named.
+    return (
+        pc.if_else(pc.or_(as_english, as_european), "0", text)
+        if pc.any(pc.invert(pc.or_(as_english, as_european))).as_py()
+        else text
+    )
