@@ -12,6 +12,8 @@ __all__ = ["invoke", "main"]
 # Importing a module registers its commands. `--help` lists them in this order.
 _MODULES = [
     "run",
+    "scenarios",
+    "studies",
 ]
 for _module in _MODULES:
     import_module(f"simsocial.cli.{_module}")

@@ -1,2 +1,12 @@
 from .page import Page as Page
 from . import thread_figures as thread_figures
+from .experiment_figures import arms_plot as arms_plot
+from .experiment_figures import forest_plot as forest_plot
+from .experiment_figures import response_curve as response_curve
+from .experiment_report import experiment_page as experiment_page
+from .variance_figures import convergence_plot as convergence_plot
+from .variance_figures import fates_plot as fates_plot
+from .variance_figures import promotion_plot as promotion_plot
+from .variance_figures import sources_plot as sources_plot
+from .variance_figures import worlds_plot as worlds_plot
+from .variance_report import variance_page as variance_page

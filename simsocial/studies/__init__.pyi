@@ -1,1 +1,10 @@
 from .results import read_manifest as read_manifest
+from .experiment_result import ExperimentResult as ExperimentResult
+from .experiments import run_experiment as run_experiment
+from .metrics import METRICS as METRICS
+from .metrics import Metric as Metric
+from .metrics import measure as measure
+from .metrics import register_metric as register_metric
+from .replication import replicate as replicate
+from .variance import study_variance as study_variance
+from .variance_result import VarianceResult as VarianceResult

@@ -1,0 +1,163 @@
+"""The figures of an experiment: forest plots and response curves."""
+
+import functools
+import textwrap
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib import ticker
+from matplotlib.axes import Axes
+
+from simsocial.errors import InputError
+from simsocial.report.style import BLUE, COLOURS, GREY, INK, Chart, canvas, label, styled
+from simsocial.scenario.experiment import short_keys, value_text
+from simsocial.scenario.keys import split
+from simsocial.scenario.mistakes import suggest
+from simsocial.studies.experiment_result import ExperimentResult
+from simsocial.studies.metrics import Metric
+from simsocial.studies.study_result import capital, step_unit
+
+MOST_ROWS = 40
+_MARKERS = "osD^vPX*"
+
+
+@styled
+def forest_plot(result: ExperimentResult, arm: str | None = None) -> Chart | None:
+    """One arm's effect on each metric, in percent of the baseline. By default, the first arm's.
+
+    A filled mark stands after Holm's correction. A metric whose baseline is 0 is left out.
+    """
+    arm = _one_of(arm, list(result.designs)[1:], "arm")
+    effects = result.effects[result.effects["arm"] == arm]
+    effects = effects[effects["baseline"].abs() > 0]
+    if effects.empty:
+        return None
+    titles = {metric.name: metric_title(metric) for metric in result.metrics}
+    names = [titles[name] for name in effects["metric"]]
+    figure, axes = _forest(effects, names, 100 / effects["baseline"].abs())
+    axes.set_xlabel("Change from the baseline")
+    figure.suptitle(label(arm, 48), x=0.02, ha="left", fontsize=10, fontweight="bold")
+    axes.xaxis.set_major_formatter(lambda value, _: f"{value:+,g}%" if value else "0")
+    return figure
+
+
+@styled
+def arms_plot(result: ExperimentResult, metric: str | None = None) -> Chart | None:
+    """Each arm's effect on one metric, in its own unit. By default, on the first metric."""
+    chosen = metric_named(result.metrics, metric)
+    effects = result.effects[result.effects["metric"] == chosen.name].dropna(subset="difference")
+    if effects.empty:
+        return None
+    effects = effects.loc[effects["difference"].abs().nlargest(MOST_ROWS).index].sort_index()
+    figure, axes = _forest(effects, list(effects["arm"]), 100 if chosen.unit == "share" else 1)
+    unit = step_unit(chosen).strip()
+    axes.set_xlabel("Change from the baseline" + (f"\n({label(unit)})" if unit else ""))
+    figure.suptitle(
+        label(metric_title(chosen), 52), x=0.02, ha="left", fontsize=10, fontweight="bold"
+    )
+    return figure
+
+
+def _forest(effects: pd.DataFrame, names: list[str], scale: Any) -> tuple[Chart, Axes]:
+    names = [textwrap.fill(label(name, 56), 28) for name in names]
+    pitch = 0.36 if any("\n" in name for name in names) else 0.26
+    figure, axes = canvas(height=1.15 + pitch * len(names))
+    rows = np.arange(len(names))
+    axes.axvline(0, color=INK, linewidth=0.8)
+    axes.hlines(rows, effects["low"] * scale, effects["high"] * scale, color=BLUE)
+    fills = np.where(effects["significant"], BLUE, "white")
+    axes.scatter(effects["difference"] * scale, rows, 26, fills, edgecolors=BLUE, zorder=3)
+    axes.set_yticks(rows, names)
+    axes.set_ylim(len(names) - 0.5, -0.5)
+    axes.xaxis.set_major_locator(ticker.MaxNLocator(4))
+    return figure, axes
+
+
+@styled
+def response_curve(result: ExperimentResult, metric: str | None = None) -> Chart | None:
+    """A metric along the sweep's longest list of values, with a line for each value of the rest.
+
+    Bars are the paired intervals of the difference from the baseline, the dashed line.
+    """
+    chosen, sweep = metric_named(result.metrics, metric), result.experiment.plan.sweep
+    effects = result.effects[result.effects["metric"] == chosen.name].set_index("arm")
+    swept = [name for name, arm in result.experiment.arms.items() if arm.swept]
+    if effects.loc[swept, "difference"].isna().all():
+        return None
+    along = max(sweep, key=lambda key: len(sweep[key]))
+    figure, axes = canvas(
+        label(along, 48), label(capital(chosen.unit)), title=label(metric_title(chosen), 46)
+    )
+    lines = _lines(result, along)
+    for number, (name, arms) in enumerate(lines.items()):
+        places, ordered = _places(result, axes, along, arms)
+        rows = effects.loc[arms].iloc[np.argsort(places)]
+        few = len(lines) <= len(COLOURS)
+        axes.errorbar(
+            np.sort(places),
+            rows["baseline"] + rows["difference"],
+            rows["high"] - rows["difference"],
+            color=COLOURS[number] if few else GREY,
+            marker=_MARKERS[number] if few else "",
+            linestyle="-" if ordered else "",
+            label=label(name, 40) if few else "",
+        )
+    baseline = result.runs.loc[result.runs["arm"] == "baseline", chosen.name].mean()
+    axes.axhline(baseline, color=GREY, linestyle="--", linewidth=1, label="baseline")
+    if chosen.unit == "share":
+        axes.yaxis.set_major_formatter(ticker.PercentFormatter(1))
+    axes.legend()
+    return figure
+
+
+def _lines(result: ExperimentResult, along: str) -> dict[str, list[str]]:
+    """The sweep's arms, grouped by their values of every key but one."""
+    short = short_keys(result.experiment.plan.sweep)
+    lines: dict[str, list[str]] = {}
+    for name, arm in result.experiment.arms.items():
+        if arm.swept:
+            rest = [f"{short[k]}={value_text(v)}" for k, v in arm.changes.items() if k != along]
+            lines.setdefault(", ".join(rest), []).append(name)
+    return lines
+
+
+def _places(result: ExperimentResult, axes: Axes, key: str, names: list[str]) -> tuple[Any, bool]:
+    """Where some arms stand on the axis of a swept key, and whether its values are numbers."""
+    arms = [result.experiment.arms[name] for name in names]
+    # The scenario holds a number where the file has a time with its unit.
+    values = [functools.reduce(_part, split(key), arm.scenario) for arm in arms]
+    ticks = [label(value_text(arm.changes[key]), 24) for arm in arms]
+    if not all(isinstance(value, Real) and not isinstance(value, bool) for value in values):
+        axes.set_xticks(range(len(arms)), ticks, rotation=25, ha="right", rotation_mode="anchor")
+        return np.arange(len(arms)), False
+    if min(values) > 0 and max(values) >= 8 * min(values):
+        axes.set_xscale("log")
+    spacing = np.diff(np.sort(axes.xaxis.get_transform().transform(values)))
+    if len(spacing) and spacing.min() > spacing.sum() / 11:  # room for each value as it was written
+        axes.set_xticks(values, ticks)
+    return np.array(values), True
+
+
+def _part(whole: Any, word: str) -> Any:
+    if isinstance(whole, list | tuple):
+        return whole[int(word)]
+    return whole.get(word) if isinstance(whole, dict) else getattr(whole, word, None)
+
+
+def metric_title(metric: Metric) -> str:
+    """A metric's label, to head a figure or a row. † marks one that compares different stories."""
+    return capital(metric.label.removeprefix("the ")) + (" †" if metric.selected else "")
+
+
+def metric_named(metrics: tuple[Metric, ...], name: str | None) -> Metric:
+    """One of a study's metrics: the first, if no name is given."""
+    by_name = {metric.name: metric for metric in metrics}
+    return by_name[_one_of(name, list(by_name), "metric")]
+
+
+def _one_of(name: str | None, names: list[str], what: str) -> str:
+    if name is not None and name not in names:
+        raise InputError(f"The result has no {what} {name!r}. {suggest(name, names)}")
+    return names[0] if name is None else name

@@ -1,0 +1,115 @@
+"""The report of an experiment."""
+
+import math
+
+import pandas as pd
+
+from simsocial import words
+from simsocial.report.experiment_figures import (
+    MOST_ROWS,
+    arms_plot,
+    forest_plot,
+    metric_title,
+    response_curve,
+)
+from simsocial.report.page import Page
+from simsocial.scenario import dump_yaml
+from simsocial.scenario.experiment import value_text
+from simsocial.scenario.experiment_schema import BASELINE
+from simsocial.studies.experiment_result import FEW_ARMS, ExperimentResult
+from simsocial.studies.study_result import level, step, step_unit
+
+
+def experiment_page(result: ExperimentResult) -> Page:
+    """The answer in sentences, then forest plots, response curves and the table of effects."""
+    experiment = result.experiment
+    title = experiment.description or f"The experiment {experiment.name}"
+    page = Page(title, experiment_subtitle(result), result.findings, result.cautions)
+    _forests(page, result)
+    if experiment.plan.sweep:
+        page.section(
+            "Response curves",
+            "Each point is an arm's mean. Its bar is the 95% interval of its paired difference "
+            "from the baseline, which is the dashed line.",
+        )
+        for metric in result.metrics:
+            page.figure(response_curve(result, metric.name), f"Over {metric.population}.")
+    page.section(
+        "All effects",
+        "An effect is clear if it stands at 5% after Holm's correction for all "
+        f"{words.count(result.effects['p'].count(), 'comparison')}. The intervals are for one "
+        "comparison at a time. The gain is how many times the replications independent runs "
+        "would need for the same precision.",
+    )
+    page.table(effects_in_words(result), "`effects.csv` holds every column, unrounded.")
+    _method(page, result)
+    return page
+
+
+def experiment_subtitle(result: ExperimentResult) -> str:
+    """How large the experiment was."""
+    return (
+        f"{words.count(len(result.designs) - 1, 'arm')} against the baseline, "
+        f"{result.replications:,} paired replications, seed {result.experiment.seed}"
+    )
+
+
+def effects_in_words(result: ExperimentResult) -> pd.DataFrame:
+    """The table of effects as a reader wants it, with each metric in its own unit."""
+    metrics = {metric.name: metric for metric in result.metrics}
+    rows = []
+    for row in result.effects.itertuples():
+        metric, gain = metrics[row.metric], row.pairing_gain
+        change = f"{'+' if row.difference > 0 else ''}{step(metric, row.difference)}"
+        ends = f"{step(metric, row.low)} to {step(metric, row.high)}"
+        rows.append(
+            {
+                "arm": row.arm,
+                "metric": row.metric + (" †" if metric.selected else ""),
+                "baseline": level(metric, row.baseline),
+                "effect": change + step_unit(metric) if row.pairs else words.MISSING,
+                "95% interval": ends if row.pairs > 1 else words.MISSING,
+                "clear": row.significant,
+                "gain": "exact" if math.isinf(gain) else words.number(gain, 2),
+                "pairs": row.pairs,
+            }
+        )
+    table = pd.DataFrame(rows)
+    return table.drop(columns="pairs") if (table["pairs"] == result.replications).all() else table
+
+
+def _forests(page: Page, result: ExperimentResult) -> None:
+    arms = list(result.designs)[1:]
+    page.section(
+        "Effects",
+        "Each mark is the mean difference from the baseline between runs on the same seed, with "
+        "its 95% interval, which is often too short to see. A filled mark is a clear effect.",
+    )
+    if len(arms) <= FEW_ARMS:
+        for arm in arms:
+            page.figure(forest_plot(result, arm), _changes(result, arm))
+        return
+    cut = f" The {MOST_ROWS} largest effects." if len(arms) > MOST_ROWS else ""
+    for metric in result.metrics:
+        page.figure(arms_plot(result, metric.name), f"Over {metric.population}.{cut}")
+
+
+def _changes(result: ExperimentResult, arm: str) -> str:
+    changes = result.experiment.arms[arm].changes
+    return (
+        ", ".join(f"`{key}`: {value_text(value)}" for key, value in changes.items()) or "No change"
+    )
+
+
+def _method(page: Page, result: ExperimentResult) -> None:
+    page.section(
+        "What was compared",
+        "Every metric is taken over the cohort, the stories submitted during `time.duration`. "
+        "To see one run in full, give the same command with `--replay ARM:REPLICATION`.",
+    )
+    metrics = [(each.name, metric_title(each), each.population) for each in result.metrics]
+    page.table(pd.DataFrame(metrics, columns=["metric", "meaning", "taken over"]))
+    page.table(result.failures.astype({"seed": str}), "The runs that failed.")
+    arms = result.experiment.arms
+    page.details("The arms", dump_yaml({name: arm.changes for name, arm in arms.items()}))
+    page.details("The baseline's scenario", dump_yaml(arms[BASELINE].scenario))

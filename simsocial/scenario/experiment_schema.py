@@ -1,0 +1,191 @@
+"""The keys of an experiment file."""
+
+import math
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from simsocial.errors import InputError
+from simsocial.scenario.mistakes import suggest
+from simsocial.scenario.settings import Layer
+from simsocial.scenario.units import Code, Conflict, Count, Number, Options, Section
+
+BASELINE = "baseline"
+MOST_ARMS = 2_000
+MOST_RUNS = 5_000_000
+LEAST_PILOT = 20
+DEFAULT_REPLICATIONS = 30
+RUN_COLUMNS = (
+    *("arm", "replication", "seed", "error"),
+    *("part", "run", "network_seed", "stories_seed", "audience_seed"),
+)
+
+
+def check_metric_name(name: str) -> str:
+    """Refuse a name that cannot head a metric's column."""
+    if not name.isidentifier():
+        raise InputError(
+            f"{name!r:.60} cannot name a metric. Use letters, digits and underscores: "
+            "from Python, a function with a name, or Metric(name, function)."
+        )
+    if name in RUN_COLUMNS:
+        raise InputError(f"{name} is a column of a study's table. Give the metric another name.")
+    return name
+
+
+def unknown_metric(name: str, known: Collection[str]) -> str:
+    """What to say of a metric that is not among those `known`."""
+    return f"there is no metric {name!r:.60}. {suggest(name, known, 'metrics')}"
+
+
+class OwnMetric(Section):
+    """A metric of your own."""
+
+    function: Code
+    """A function from a `Run` to a number, as `module:name` or `file.py:name`. NaN is undefined."""
+    name: str = ""
+    """Its column's name. By default, the function's."""
+    label: str = ""
+    """What sentences and figures call it. By default, its name."""
+    population: str = "not stated"
+    """What it is taken over, such as `promoted stories`."""
+    unit: str = ""
+    """Its unit. A `share` is shown in percent."""
+    selected: bool = False
+    """Whether the design decides which stories it is taken over, so that arms compare others."""
+    needs_logs: bool = True
+    """Whether it reads `run.votes` or `run.comments`. Runs without them are faster."""
+
+    @property
+    def column(self) -> str:
+        """The name that it goes by."""
+        if isinstance(self.function, str):
+            return self.name or self.function.rpartition(":")[2].rpartition(".")[2]
+        return self.name or getattr(self.function, "__name__", "")
+
+    @model_validator(mode="after")
+    def _named(self) -> Self:
+        check_metric_name(self.column)
+        return self
+
+
+class Precision(Section):
+    """Replicate until an interval is narrow enough. A pilot fixes the number, by Stein's rule."""
+
+    metric: str
+    """The metric whose effects must be precise, in every arm."""
+    within: Number = Field(gt=0)
+    """The half-width wanted of each 95% interval, in the metric's own unit."""
+    pilot: Count = Field(LEAST_PILOT, ge=LEAST_PILOT)
+    """The replications from which the rest are planned. They count towards the result."""
+    cap: Count = Field(1000, ge=LEAST_PILOT)
+    """The most replications to make, whatever the pilot asks for."""
+
+    @model_validator(mode="after")
+    def _room_for_pilot(self) -> Self:
+        if self.cap < self.pilot:
+            raise Conflict(f"this is under the pilot of {self.pilot}. Raise it.", "cap")
+        return self
+
+
+def _or_empty(value: Any) -> Any:
+    return {} if value is None else value
+
+
+def _arms(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {str(name): _or_empty(values) for name, values in value.items()}
+    return _or_empty(value)
+
+
+def _sweep(value: Any) -> Any:
+    """Nested keys as dotted ones."""
+    if isinstance(value, Mapping):
+        return {".".join(key): values for key, values in Layer(value).settings()}
+    return _or_empty(value)
+
+
+def _metric(value: Any) -> Any:
+    if callable(value) or (isinstance(value, str) and ":" in value):
+        value = {"function": value}
+    return OwnMetric.model_validate(value) if isinstance(value, Mapping) else value
+
+
+class ExperimentFile(Section):
+    """A comparison of designs. Each arm is compared with the base, on the same seeds."""
+
+    description: str = ""
+    """The question that the experiment answers. It titles the report."""
+    base: Any
+    """The scenario of the arm `baseline`: a bundled name, or a path from this file."""
+    set: Annotated[Options, BeforeValidator(_or_empty)] = Field(default_factory=dict)
+    """Scenario keys and values for every arm, the baseline included."""
+    arms: Annotated[dict[str, Options], BeforeValidator(_arms)] = Field(default_factory=dict)
+    """For each arm's name, the scenario keys and values in which it differs."""
+    sweep: Annotated[dict[str, tuple[Any, ...]], BeforeValidator(_sweep)] = Field(
+        default_factory=dict
+    )
+    """For some scenario keys, a list of values. Each combination is one more arm."""
+    metrics: tuple[Annotated[str | OwnMetric, BeforeValidator(_metric)], ...] | None = None
+    """The metrics to compare, the most important first. By default, the standard ones."""
+    replications: Count | None = Field(None, ge=2)
+    """The runs of each arm: 30, unless this or `precision` is given."""
+    precision: Precision | None = None
+    """A precision to reach, in place of a number of replications."""
+    seed: Count | None = Field(None, ge=0, lt=2**63)
+    """The seed from which each replication's comes. By default, the base's."""
+
+    @property
+    def most_replications(self) -> int:
+        """The number of replications, or its cap."""
+        return self.precision.cap if self.precision else self.replications or DEFAULT_REPLICATIONS
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if not isinstance(self.base, str | Path | Mapping | Section):
+            raise Conflict("write the name or the path of a scenario, such as digg-2006.", "base")
+        if self.replications and self.precision:
+            raise Conflict(
+                "`precision` decides the number of replications. Keep one of the two.",
+                "replications",
+            )
+        if self.arms.get(BASELINE):
+            raise Conflict(
+                "the baseline is the base itself. Move these keys to `set`, or rename the arm.",
+                f"arms.{BASELINE}",
+            )
+        if self.metrics == ():
+            raise Conflict("the list is empty. Name a metric, or remove the key.", "metrics")
+        self._check_size()
+        return self
+
+    def _check_size(self) -> None:
+        for key, values in self.sweep.items():
+            if not values:
+                raise Conflict("the list is empty. Give some values to try.", f"sweep.{key}")
+        points = math.prod(map(len, self.sweep.values())) if self.sweep else 0
+        arms = len({BASELINE, *self.arms}) + points
+        if arms == 1:
+            raise Conflict(
+                "there is nothing to compare with the base. Add an arm, as in "
+                "`arms: {stricter: {interface.promotion.votes: 60}}`, or a sweep.",
+                "arms",
+            )
+        if arms > MOST_ARMS:
+            raise Conflict(
+                f"that makes {_large(arms)} arms and {_large(arms * self.most_replications)} runs, "
+                f"and the limit is {MOST_ARMS:,} arms. Use fewer keys or values.",
+                "sweep" if points else "arms",
+            )
+        if arms * self.most_replications > MOST_RUNS:
+            raise Conflict(
+                f"with {arms:,} arms that makes {_large(arms * self.most_replications)} runs, and "
+                f"the limit is {MOST_RUNS:,}. Use fewer replications or arms.",
+                "precision.cap" if self.precision else "replications",
+            )
+
+
+def _large(count: int) -> str:
+    return f"{count:,}" if count < 10**15 else f"about 10^{math.log10(count):.0f}"

@@ -1,0 +1,141 @@
+"""A design: all that a worker needs to turn a seed into numbers, with no file to read."""
+
+import functools
+import traceback
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel
+
+from simsocial import networks, site
+from simsocial.errors import InputError
+from simsocial.scenario.code import resolve
+from simsocial.scenario.network import EdgeList
+from simsocial.scenario.schema import Scenario
+from simsocial.streams import Seeds
+from simsocial.studies.cohort import Cohort
+from simsocial.studies.fingerprints import engine_fingerprint, fingerprint
+from simsocial.studies.metrics import Metric
+
+Seed = int | Seeds
+Values = NDArray[np.float64]
+
+
+class Links(NamedTuple):
+    """A network that is the same in every run, and a fingerprint of its users and links."""
+
+    network: "networks.Network"
+    fingerprint: str
+
+    @classmethod
+    def of(cls, network: Any) -> "Links":
+        if not isinstance(network, networks.Network):
+            network = networks.from_networkx(network)
+        ids = None if network.ids is None else repr(network.ids.tolist())
+        return cls(network, fingerprint([network.first_fan.tobytes(), network.fans.tobytes(), ids]))
+
+
+@dataclass(frozen=True)
+class Design:
+    """A scenario with its code imported and its edge list read, and what to take from its runs.
+
+    A run's numbers are its `metrics`, and then whatever `also` makes of its cohort.
+    """
+
+    scenario: Scenario
+    metrics: tuple[Metric, ...]
+    links: Links | None = None
+    also: Callable[[Cohort], Values] | None = None
+
+    @functools.cached_property
+    def fingerprint(self) -> str:
+        """Equal for two designs only if they make the same numbers of every seed."""
+        unused = {"description", "seed", *(["network"] if self.links else [])}
+        return fingerprint(
+            [
+                engine_fingerprint(),
+                self.scenario.model_dump(exclude=unused),
+                self.links and self.links.fingerprint,
+                [(metric.name, metric.function) for metric in self.metrics],
+                self.also,
+            ]
+        )
+
+    def simulate(self, seed: Seed, **options: Any) -> "site.Run":
+        """One whole run. `options` are `simsocial.simulate`'s."""
+        network = self.links.network if self.links else None
+        return site.simulate(self.scenario, seed, network=network, **options)
+
+    def observe(self, seed: Seed) -> Values:
+        """One run's numbers."""
+        cohort = Cohort(self.simulate(seed, logs=any(each.needs_logs for each in self.metrics)))
+        numbers = np.array([metric.of(cohort) for metric in self.metrics])
+        return numbers if self.also is None else np.concatenate([numbers, self.also(cohort)])
+
+
+def prepare(
+    scenarios: Iterable[Scenario], metrics: tuple[Metric, ...], network: Any, allow_code: bool
+) -> list[Design]:
+    """The design of each scenario. An edge list that several share is read once.
+
+    `network`, a networkx graph or a `Network`, replaces every scenario's own.
+    """
+    given = None if network is None else Links.of(network)
+    read = functools.cache(lambda edges: Links.of(networks.read(edges.path, edges.direction)))
+
+    def design(scenario: Scenario) -> Design:
+        names = [code for code in scenario.code() if isinstance(code, str)]
+        if names:
+            scenario = _with_code(scenario, {name: resolve(name, allow_code) for name in names})
+        from_file = given is None and isinstance(scenario.network, EdgeList)
+        return Design(scenario, metrics, read(scenario.network) if from_file else given)
+
+    return [design(scenario) for scenario in scenarios]
+
+
+def _with_code(value: Any, code: dict[str, Any]) -> Any:
+    """A scenario, or a part of one, with functions and classes in place of their names."""
+    if isinstance(value, BaseModel):
+        return value.model_copy(update=_with_code(value.__dict__, code))
+    if isinstance(value, dict):
+        return {
+            key: item if key == "options" else _with_code(item, code) for key, item in value.items()
+        }
+    if type(value) in (list, tuple):
+        return type(value)(_with_code(item, code) for item in value)
+    return code.get(value, value) if isinstance(value, str) else value
+
+
+class Failure(NamedTuple):
+    """Why a run gave no numbers."""
+
+    error: str
+    trace: str = ""
+    refused: bool = False
+    """Whether the cause was bad input, which a study stops for."""
+
+
+def observe_batch(
+    designs: Sequence[Design], batch: list[tuple[int, int, Seed]]
+) -> list[Values | Failure]:
+    """The work of a study. A job is the number of a design, a row for the result, and a seed."""
+    return [_attempt(designs[design], seed) for design, _, seed in batch]
+
+
+def _attempt(design: Design, seed: Seed) -> Values | Failure:
+    try:
+        return design.observe(seed)
+    except InputError as error:
+        return Failure(str(error), refused=True)
+    except (Exception, SystemExit) as error:  # users' code can raise anything
+        return Failure(f"{type(error).__name__}: {error}", traceback.format_exc())
+
+
+@functools.cache
+def warm_up() -> None:
+    """Compile the simulator, or load it, so that each worker need not."""
+    small = {"users.count": 100, "time": {"warmup": 0, "duration": 1}, "stories.lifetime": 1}
+    site.simulate(Scenario().with_values(small), logs=False)
