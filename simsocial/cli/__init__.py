@@ -14,6 +14,7 @@ _MODULES = [
     "run",
     "scenarios",
     "studies",
+    "threads",
 ]
 for _module in _MODULES:
     import_module(f"simsocial.cli.{_module}")

@@ -10,3 +10,4 @@ from .variance_figures import promotion_plot as promotion_plot
 from .variance_figures import sources_plot as sources_plot
 from .variance_figures import worlds_plot as worlds_plot
 from .variance_report import variance_page as variance_page
+from .thread_report import threads_page as threads_page

@@ -8,3 +8,5 @@ from .metrics import register_metric as register_metric
 from .replication import replicate as replicate
 from .variance import study_variance as study_variance
 from .variance_result import VarianceResult as VarianceResult
+from .thread_analysis import ThreadAnalysis as ThreadAnalysis
+from .thread_analysis import analyse_threads as analyse_threads

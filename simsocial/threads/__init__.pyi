@@ -1,3 +1,4 @@
+from .assembly import Reading as Reading
 from .comparison import Comparison as Comparison
 from .comparison import compare as compare
 from .fitting import Fit as Fit
@@ -9,6 +10,7 @@ from .judging import Judgement as Judgement
 from .judging import distances as distances
 from .judging import judge as judge
 from .models import MODELS as MODELS
+from .reading import read as read
 from .structure import Structure as Structure
 from .structure import measure as measure
 from .subsets import bootstrap as bootstrap

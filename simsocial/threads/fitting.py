@@ -1,6 +1,7 @@
 """Maximum-likelihood fits, with standard errors and a verdict on what the data identify."""
 
 import dataclasses
+import json
 import math
 from typing import Any
 
@@ -101,6 +102,16 @@ class Fit:
             data[part] |= dict.fromkeys(self.unidentified)
         del data["weights"]
         return data
+
+    def to_yaml(self, extends: str | None = "digg-2006") -> str:
+        """A scenario whose threads grow as fitted, and whose other values are those it `extends`."""
+        lines = [f"# Fitted to {self.threads:,} threads, with standard errors."]
+        lines += [f"extends: {json.dumps(extends)}"] if extends else []
+        lines += ["comments:", "  tree:", f"    kind: {self.tree.kind}"]
+        lines += [
+            f"    {k}: {value:.6g}  # ± {self.stderr[k]:.2g}" for k, value in self.params.items()
+        ]
+        return "\n".join(lines) + "\n"
 
     def _title(self) -> str:
         return f"{self.model}, {self.threads:,} threads, -log L = {abs(self.log_likelihood):,.2f}"

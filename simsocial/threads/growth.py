@@ -9,7 +9,7 @@ from simsocial import memory
 from simsocial.errors import InputError
 from simsocial.jit import jit
 from simsocial.progress import Progress, silent
-from simsocial.streams import draw, key_for
+from simsocial.streams import draw, generator, key_for
 from simsocial.threads.attachment import NODE, Records, attach, choose_parent, rule_for
 from simsocial.threads.fitting import Fit, as_weights
 from simsocial.threads.forest import Forest
@@ -38,7 +38,7 @@ def grow(
             )
         authors = like.authors
     total, longest = int(counts.sum()), int(counts.max(initial=0))
-    require_room(total, len(counts), longest)
+    _require_room(total, 4 * total + NODE.itemsize * longest)
 
     kept = ("authors", "author_ids", "times", "ids", "groups")
     details = {name: getattr(like, name, None) for name in kept}
@@ -52,9 +52,16 @@ def grow(
     return forest
 
 
-def require_room(comments: int, threads: int, longest: int, per_comment: int = 4) -> None:
-    """Refuse to grow more than memory holds."""
-    needed = per_comment * comments + 24 * threads + NODE.itemsize * longest
+def draw_sizes(count: int, mean: float, seed: int = 1, equal: bool = False) -> NDArray[np.int64]:
+    """Sizes for `count` threads: geometric from 1 with this mean, or all `equal` to it."""
+    # Such threads are made to be measured and tabled, which takes more room than growing them.
+    _require_room(round(count * mean), 60 * count * mean + 100 * count)
+    if equal:
+        return _checked(np.full(count, mean))
+    return generator(seed, "sizes").geometric(1 / mean, count)
+
+
+def _require_room(comments: int, needed: float) -> None:
     memory.require(needed, f"Growing {comments:,} comments", "Ask for fewer or smaller threads.")
 
 

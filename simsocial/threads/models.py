@@ -1,7 +1,6 @@
 """The named models as problems to fit: which weights are free, and where the search starts."""
 
 import dataclasses
-import difflib
 import math
 from collections.abc import Mapping
 from typing import Any
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 
 from simsocial.errors import InputError
 from simsocial.scenario import trees
+from simsocial.scenario.mistakes import suggest
 from simsocial.threads.weights import Additive, Power, Weights
 
 _EXPONENT = (-trees.MAX_EXPONENT, trees.MAX_EXPONENT)
@@ -98,9 +98,7 @@ _TREE: pydantic.TypeAdapter[trees.TreeModel] = pydantic.TypeAdapter(trees.Tree)
 
 def model_named(name: str) -> Model:
     if name not in MODELS:
-        close = difflib.get_close_matches(str(name), MODELS, n=1)
-        mend = f"Did you mean {close[0]!r}?" if close else f"Choose from {', '.join(MODELS)}."
-        raise InputError(f"There is no thread model {name!r}. {mend}")
+        raise InputError(f"There is no thread model {name!r}. {suggest(name, MODELS, 'models')}")
     return MODELS[name]
 
 

@@ -1,0 +1,178 @@
+"""`simsocial fit threads` and `simsocial grow`."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from simsocial.cli import options, output
+from simsocial.cli.app import app, fit
+from simsocial.errors import InputError
+
+Columns = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--column",
+        metavar="NAME=HEADER",
+        help="Say which column is `comment_id`, `parent_id`, `thread_id`, `time`, `author`, "
+        "`group` or `type`, by its header or position. May be repeated.",
+    ),
+]
+
+
+@fit.command("threads")
+def fit_threads(
+    files: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="FILE...",
+            help="Tables of comments, MATLAB parent vectors, or the folder of a run.",
+            show_default=False,
+        ),
+    ],
+    model: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Fit only this model, not all. May be repeated."),
+    ] = None,
+    column: Columns = None,
+    anonymous: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="AUTHOR", help="An account that many share, or `''` for none. May be repeated."
+        ),
+    ] = None,
+    parentless: Annotated[
+        Literal["stories", "comments"] | None,
+        typer.Option(help="What the rows without a parent are, if the table leaves that open."),
+    ] = None,
+    held_out: Annotated[
+        float, typer.Option(metavar="SHARE", help="The share of threads held out to score on.")
+    ] = 0.25,
+    bootstrap: Annotated[
+        int, typer.Option(metavar="N", help="Resample the threads this many times.", min=0)
+    ] = 0,
+    least_threads: Annotated[
+        int, typer.Option(metavar="N", help="Fit each group with at least this many.", min=1)
+    ] = 100,
+    export: Annotated[
+        bool, typer.Option("--export", help="Also write the threads as `comments.parquet`.")
+    ] = False,
+    seed: options.Seed = None,
+    out: options.Out = None,
+    json: options.Json = False,
+) -> None:
+    """Fit the thread models to a dump of comments, compare them and judge them against it."""
+    from simsocial import tables, threads
+    from simsocial.studies.results import Output
+    from simsocial.threads.models import model_named
+    from simsocial.threads.reading import files_in
+
+    for name in model or ():
+        model_named(name)
+    paths, names = files_in(files), tables.parse_names(column or [])
+    reading: dict[str, Any] = dict(columns=names, anonymous=anonymous, parentless=parentless)
+    study: dict[str, Any] = dict(
+        models=model,
+        held_out=held_out,
+        resamples=bootstrap,
+        least_threads=least_threads,
+        seed=1 if seed is None else seed,
+    )
+    name = files[0].resolve().name + (f" and {len(files) - 1} more" if files[1:] else "")
+    stored = Output(out, "fit threads", name, reading | study | {"export": export}, paths)
+    with output.progress() as progress:
+        from simsocial.report.thread_report import COMPARISON_FORMATS, threads_page
+        from simsocial.studies.thread_analysis import analyse_threads
+
+        forest = threads.read(paths, **reading, progress=progress)
+        analysis = analyse_threads(forest, **study, progress=progress)
+        progress("Writing the report", 0, 1)
+        with stored.writing() as folder:
+            analysis.write(folder)
+            threads_page(analysis, name).save(folder / "report.html")
+            if export:
+                forest.to_frame().to_parquet(folder / "comments.parquet")
+    if json:
+        output.json(analysis.to_data() | {"out": stored.path})
+        return
+    output.heading(f"The threads of {name}")
+    output.sentences(analysis.findings())
+    output.cautions(analysis.cautions())
+    for table in (analysis.main.table, analysis.bootstrap, analysis.comparison.table):
+        if table is not None:
+            output.say()
+            output.table(table, COMPARISON_FORMATS)
+    output.saved(stored.path)
+
+
+@app.command()
+def grow(
+    scenario: Annotated[
+        str,
+        typer.Argument(
+            metavar="SCENARIO",
+            help="A site such as `slashdot`, or any scenario, whose `comments.tree` is used.",
+            show_default=False,
+        ),
+    ],
+    count: Annotated[
+        int | None,
+        typer.Option("--threads", metavar="N", help="How many threads: 1,000 by default.", min=1),
+    ] = None,
+    size: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N",
+            help="Comments in each. By default sizes are geometric, with the paper's mean for the "
+            "site named, or else Meneame's.",
+            min=1,
+        ),
+    ] = None,
+    like: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Take the sizes and authors from these threads."),
+    ] = None,
+    column: Columns = None,
+    csv: Annotated[bool, typer.Option("--csv", help="Write CSV, not Parquet.")] = False,
+    settings: options.Set = None,
+    seed: options.Seed = None,
+    out: options.Out = None,
+    json: options.Json = False,
+) -> None:
+    """Grow threads of given sizes under a thread model, without simulating a site."""
+    from simsocial import tables, threads, words
+    from simsocial.scenario import load_scenario, parse_settings
+    from simsocial.scenario.trees import MEAN_SIZES
+    from simsocial.studies.results import Output
+    from simsocial.threads.growth import draw_sizes
+    from simsocial.threads.reading import files_in
+
+    if like and (count or size):
+        raise InputError("--like sets the number of threads and their sizes. Give it or them.")
+    loaded = load_scenario(scenario, parse_settings(settings or []))
+    tree, seed = loaded.comments.tree, loaded.seed if seed is None else seed
+    paths, names = files_in(like) if like else [], tables.parse_names(column or [])
+    mean = size or MEAN_SIZES.get(scenario, MEAN_SIZES["meneame"])
+    asked = dict(tree=tree, threads=count, size=size, mean=mean, columns=names, csv=csv, seed=seed)
+    stored = Output(out, "grow", f"grow {Path(scenario).stem}", asked, paths)
+    with output.progress() as progress:
+        sizes = (
+            threads.read(paths, names)
+            if like
+            else draw_sizes(count or 1000, mean, seed, bool(size))
+        )
+        forest = threads.grow(sizes, tree, seed, progress)
+        summary = threads.measure(forest).summary
+        with stored.writing() as folder:
+            if csv:
+                tables.write_csv(forest.to_frame(), folder / "comments.csv")
+            else:
+                forest.to_frame().to_parquet(folder / "comments.parquet")
+    if json:
+        counts = {"threads": len(forest), "comments": forest.comments}
+        output.json({"tree": tree, "seed": seed, **counts, "summary": summary, "out": stored.path})
+        return
+    grown = f"{words.count(len(forest), 'thread')} with {words.count(forest.comments, 'comment')}"
+    output.heading(f"Grew {grown} under the {tree.kind} model")
+    output.table(summary.rename_axis("statistic").to_frame("value"))
+    output.saved(stored.path)
