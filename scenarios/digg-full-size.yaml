@@ -1,0 +1,26 @@
+# The users, submissions and promotions a day are the vote paper's. The visits, the network and
+# interest are ours: a million visits a day, and over 10 million links that overlap too little for
+# a typical promoted story to spread through them by itself.
+extends: digg-2006
+description: Digg at the size that the vote paper describes, with 3 million users.
+
+users:
+  count: 3_000_000
+  visit_rate: 42_000
+  activity: {kind: power_law, exponent: 1.5, offset: 30_000}
+
+network:
+  kind: core
+  density: 0.0053
+  fame_offset: 10
+  fame_exponent: 0.7
+  follow_offset: 300_000
+  follow_exponent: 0.5
+
+stories:
+  rate: 667
+  interest: {kind: lognormal, mu: -5.6, sigma: 1.0}
+
+comments:
+  voter_chance: 0.02
+  reader_chance: 0.0002
