@@ -15,6 +15,7 @@ _MODULES = [
     "scenarios",
     "studies",
     "threads",
+    "votes",
 ]
 for _module in _MODULES:
     import_module(f"simsocial.cli.{_module}")

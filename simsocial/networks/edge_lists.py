@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
+
+from numpy.typing import NDArray
 
 from simsocial import tables
 from simsocial.errors import InputError
@@ -60,6 +62,7 @@ def read(
     story = f"Read {{size}} from {printable(Path(table.name).name)}, where {way}."
     (fans, stars), ids = tables.number_ids(table[fan], table[followed])
     del table
+    story += _odd_ids(ids)
     return from_links(fans, stars, ids, direction == "both", story).with_users(users)
 
 
@@ -74,3 +77,11 @@ def _may_be_turned(table: tables.Table) -> bool:
             f"in doubt what the direction fan_second means. {_MEND}"
         )
     return in_order
+
+
+def _odd_ids(ids: NDArray[Any]) -> str:
+    """A sentence on words among numbers. Each is a user, though it may have stood for a gap."""
+    odd = [user for user in ids if not user.isdecimal()] if ids.dtype == object else []
+    if not 0 < len(odd) < len(ids) / 2:
+        return ""
+    return f" Among ids that are numbers, took {count(len(odd), 'word')} like {odd[0]!r:.40} as users too."

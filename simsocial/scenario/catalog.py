@@ -7,6 +7,9 @@ from simsocial.errors import InputError
 from simsocial.scenario.mistakes import suggest
 from simsocial.scenario.units import absolute
 
+JSON_SCHEMA = Path(__file__).with_name("scenario.schema.json")
+"""The keys of a scenario file, for editors."""
+
 _IN_WHEEL = Path(__file__).with_name("bundled")
 _FOLDER = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[2] / "scenarios"
 

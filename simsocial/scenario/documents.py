@@ -108,13 +108,13 @@ def _parse(content: bytes, origin: str) -> tuple[Any, dict[Key, int]]:
     except RecursionError:
         raise InputError(f"{origin}: {_TOO_DEEP}") from None
     except MarkedYAMLError as error:
-        raise InputError(_bad_syntax(error, origin)) from None
+        raise InputError(_bad_syntax(error, content, origin)) from None
     except (YAMLError, ValueError, AssertionError):  # ruamel asserts on an unknown %YAML version
         raise InputError(f"{origin}: is not YAML in UTF-8. Save it as UTF-8 text.") from None
     return (None if root is None else reader.read(root, (), 0)), reader.lines
 
 
-def _bad_syntax(error: MarkedYAMLError, origin: str) -> str:
+def _bad_syntax(error: MarkedYAMLError, content: bytes, origin: str) -> str:
     problem = ", ".join(filter(None, [error.context, error.problem]))
     mark = error.problem_mark or error.context_mark
     mend = "Check the indentation, brackets and quotes, and that a space follows each colon."
@@ -122,6 +122,8 @@ def _bad_syntax(error: MarkedYAMLError, origin: str) -> str:
         mend = "Indent with spaces, not tabs."
     elif "single document" in problem:
         mend = "Remove the `---` line, or split the file."
+    elif b"\xc2\xa0" in content:
+        mend += " Replace the file's non-breaking spaces with plain ones."
     elif "escape" in problem:
         mend = "Put text with backslashes in single quotes."
     return f"{origin}, line {mark.line + 1}: this is not valid YAML ({problem}). {mend}"

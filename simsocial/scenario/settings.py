@@ -91,6 +91,8 @@ def _replaced(old: Any, key: Key, value: Any) -> Any:
         for word, item in spelled.items():
             old = _put(old, (*key, word), len(key), item)
         return old
+    if key == ("description",):
+        return "" if value is None else str(value)
     # A heading with all its lines commented out changes nothing.
     bare_heading = value is None and len(key) == 1 and isinstance(old, BaseModel | dict)
     empty = isinstance(value, Mapping) and not value and key[-1] not in _FREE and old is not None

@@ -93,7 +93,7 @@ class Comments(Section):
     """The chance that a user who votes at first sight also comments."""
     reader_chance: Chance = 0.003
     """The chance that a user who does not vote comments."""
-    return_chance: Annotated[Chance, Field(le=0.99)] = 0.5
+    return_chance: Annotated[Chance, Field(le=0.99, json_schema_extra={"maximum": 0.99})] = 0.5
     """The chance that a comment's author comes back to comment again when someone else replies."""
     return_delay: Delay = Delay()
     """How long she takes to come back."""

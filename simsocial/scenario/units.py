@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer, WithJsonSchema
 
 DECIMAL = r"[-+]?(?:\d[\d_]*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 HOURS_IN = {
@@ -189,7 +189,10 @@ Rate = Annotated[float, Field(ge=0, le=1e9), BeforeValidator(_rate), _unit_of("r
 Chance = Annotated[float, Field(ge=0, le=1), BeforeValidator(_chance), _unit_of("chance")]
 UserId = Annotated[int | str, BeforeValidator(_user_id)]
 Code = Annotated[
-    str | Callable[..., Any], BeforeValidator(_code), PlainSerializer(name_of, when_used="json")
+    str | Callable[..., Any],
+    BeforeValidator(_code),
+    PlainSerializer(name_of, when_used="json"),
+    WithJsonSchema({"type": "string"}),
 ]
 Options = Annotated[dict[str, Any], PlainSerializer(plain, when_used="json")]
 KINDS = Field(discriminator="kind")

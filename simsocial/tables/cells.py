@@ -1,12 +1,14 @@
 """What the converters of ids, numbers and times share."""
 
 from collections.abc import Sequence
+from typing import TypeAlias
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-Values = pa.Array | pa.ChunkedArray
+Values: TypeAlias = pa.Array | pa.ChunkedArray
 
+SPREADSHEET_ERROR = r"#(DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!)"
 NO_VALUE = ["na", "n/a", "#n/a", "nan", "nat", "null", "none", "<na>", "\\n", "-"]
 """How programs write a number or time that is missing. As ids, these are names like any other."""
 
@@ -74,6 +76,6 @@ def matches(text: Values, pattern: str) -> Values:
 
 def all_match(text: Values, pattern: str) -> bool:
     """Whether there are values, and all are of this pattern."""
-    return all(
-        pc.all(matches(part, pattern)).as_py() is not False for part in (text[:50], text)
-    ) and text.null_count < len(text)
+    if pc.all(matches(text[:50], pattern)).as_py() is False:
+        return False
+    return bool(pc.all(matches(text, pattern)).as_py())

@@ -78,11 +78,8 @@ class Wanted:
                 raise InputError(f"{origin}: {self._absent(missing[0], header)}")
         for key, place in places.items():
             twins = [name for name in header if bare(name) == bare(header[place])]
-            if (
-                len(twins) > 1
-                and key not in self.positions()
-                and twins.count(self.names.get(key)) != 1
-            ):  # type: ignore[arg-type]
+            chosen = key in self.positions() or twins.count(str(self.names.get(key))) == 1
+            if len(twins) > 1 and not chosen:
                 raise InputError(f"{origin}: two columns are called {twins[0]!r}. {self.mend}")
         return self.distinct(places, origin)
 
@@ -93,7 +90,7 @@ class Wanted:
         return places
 
     def _in_order(self, header: Sequence[str], found: Places) -> Places:
-        """The columns in their headerless order, if that is allowed and no name speaks against it."""
+        """The headerless order, if that is allowed and no name speaks against it."""
         places = {key: place for place, key in enumerate(self.headerless)}
         fits = len(header) == len(places) and found.items() <= places.items()
         return places if self.any_header and fits and not self.names else found

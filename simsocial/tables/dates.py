@@ -15,8 +15,9 @@ from simsocial.tables.cells import Values
 _TICKS = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 _SHORT = r"^(?P<first>\d{1,2})(?P<mark>[-/.])(?P<second>\d{1,2})[-/.](?P<year>\d{4}|\d{2})\b"
 _WHOLE_DATE = (
-    r"\b\d{4}[-/.]\d{1,2}[-/.]\d{1,2}|^\d{1,2}[-/.]\d{1,2}[-/.]\d{4}|^\d{1,2}[/.]\d{1,2}[/.]\d{2}\b"
-    r"|^\d{8}[T ]\d|(?i:\d{1,2}\w{0,2}[- .]+[a-z]{3,9}[- .,]+\d{2}|[a-z]{3,9}\.? +\d{1,2}\b.*\b\d{4})"
+    r"\b\d{4}[-/.]\d{1,2}[-/.]\d{1,2}|^\d{8}[T ]\d"  # 2009-07-02, 20090702T1530
+    r"|^\d{1,2}[-/.]\d{1,2}[-/.]\d{4}|^\d{1,2}[/.]\d{1,2}[/.]\d{2}\b"  # 2.7.2009, 7/2/09
+    r"|(?i:\d{1,2}\w{0,2}[- .]+[a-z]{3,9}[- .,]+\d{2}|[a-z]{3,9}\.? +\d{1,2}\b.*\b\d{4})"
 )
 _ISO = "Write dates like 2009-07-02 15:30:00."
 
@@ -49,6 +50,7 @@ def joined(chunks: Sequence[pa.Array], decimal_commas: bool) -> tuple[NDArray[np
     except cells.BadCell as bad:
         cause = str(bad).replace("is not a number.", f"is not a time like the others. {_ISO}")
         raise cells.BadCell(bad.row, cause) from None
+    _refuse_serials(numbers)
     packed = _packed_dates(numbers)
     return (numbers, False) if packed is None else (packed, True)
 
@@ -58,6 +60,18 @@ def _seconds(stamps: Values) -> NDArray[np.float64]:
         return np.full(len(stamps), np.nan)
     ticks = stamps.cast(pa.int64()).cast(pa.float64(), safe=False)
     return ticks.to_numpy(zero_copy_only=False) / _TICKS[stamps.type.unit]
+
+
+def _refuse_serials(numbers: NDArray[np.float64]) -> None:
+    """A spreadsheet that loses its formats writes a date as the days since 1900."""
+    if (
+        35_000
+        < np.fmin.reduce(numbers, initial=np.inf)
+        <= np.fmax.reduce(numbers, initial=0)
+        < 55_000
+    ):
+        cause = f"{{}} looks like a spreadsheet's count of days. {_ISO} Or count from the first."
+        cells.refuse(pa.array(numbers % 1 > 0), pa.array(numbers), cause)
 
 
 def _packed_dates(numbers: NDArray[np.float64]) -> NDArray[np.float64] | None:

@@ -11,6 +11,7 @@ import pyarrow.csv
 
 from simsocial.errors import InputError
 from simsocial.tables import files, layout
+from simsocial.tables.cells import SPREADSHEET_ERROR, matches
 from simsocial.tables.columns import Wanted
 from simsocial.tables.sources import Batch, Source, whole
 from simsocial.words import count
@@ -114,7 +115,8 @@ class Delimited(Source):
             )
         first = whole(table["0"])
         if self._remark and len(first) and pc.min(first).as_py() < "&":  # `#` and `%` sort early
-            idle |= _mask(pc.match_substring_regex(first, self._remark))
+            remark = _mask(pc.match_substring_regex(first, self._remark))
+            idle |= remark & ~_mask(matches(first, SPREADSHEET_ERROR))
         self._passed_over += (self._rows_seen + np.flatnonzero(idle)).tolist()
         self._rows_seen += len(idle)
         return {key: values.filter(~idle) for key, values in batch.items()} if idle.any() else batch
@@ -133,10 +135,11 @@ class Delimited(Source):
 
     def _ragged(self, error: pa.ArrowInvalid) -> InputError:
         for line, cells in self._rows():
-            if len(cells) != self.width and not self._is_filler(self.dialect.delimiter.join(cells)):
+            text = self.dialect.delimiter.join(cells)
+            if len(cells) != self.width and not self._is_filler(text):
                 return InputError(
                     f"{self.name}, line {line}: has {count(len(cells), 'cell')} where the table "
-                    f"has {count(self.width, 'column')}: {self.dialect.delimiter.join(cells)!r:.80}. "
+                    f"has {count(self.width, 'column')}: {text!r:.80}. "
                     "Mend or remove the line, or see whether the file is cut short."
                 )
         return InputError(f"{self.name}: cannot be read as a table ({error}). Save it as CSV.")

@@ -8,7 +8,7 @@ import lzma
 import sys
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
@@ -44,7 +44,7 @@ class TextFile:
             raise InputError(f"{self.path}: is empty. Check that it is the right file.")
         return lines_of(head)
 
-    def blocks(self, size: int | None = None) -> Any:
+    def blocks(self, size: int | None = None) -> Generator[str, None, None]:
         """The text, in runs of whole lines that each end with a line feed."""
         with self._open() as text:
             while block := text.read(size or BLOCK):
@@ -117,7 +117,7 @@ def first_bytes(path: Path) -> bytes:
 def _unpacked(file: io.BufferedReader, path: Path) -> BinaryIO:
     """The content, told by its first bytes, since downloads are often unpacked but not renamed."""
     # Pushshift's dumps need a larger window than zstd allows by default.
-    window = {zstd.DecompressionParameter.window_log_max: 31}
+    window: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 31}
     openers: dict[bytes, Callable[[Any], Any]] = {
         b"\x1f\x8b": gzip.open,
         b"BZh": bz2.open,

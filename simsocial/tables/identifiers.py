@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from simsocial.tables import cells
 from simsocial.tables.cells import Values
 
+_GROUPED = r"[1-9]\d{0,2}([,. \x{a0}\x{202f}]\d{3}){1,2}"
+_TOTALS = ("total", "totals", "grand total", "sum")
 _ROUNDED = (
     "{} is not an exact id: a spreadsheet, or a column of floats, has rounded it. "
     "Export the ids again, as text."
@@ -39,28 +41,54 @@ def _spelled_plainly(text: pa.Array) -> bool:
 
 def joined(chunks: Sequence[pa.Array]) -> pa.ChunkedArray:
     """Batches from `compact` as one column, of whole numbers only if all are."""
-    if not any(map(cells.is_text, chunks)):
-        return pa.chunked_array(chunks, pa.int64())
-    text = cells.as_text(chunks)
-    if any(_holds(chunk, b'\n"+') for chunk in chunks if cells.is_text(chunk)):
-        cells.refuse(cells.matches(text, r"\d[.,]\d+[eE]\+\d+|\d[eE]\+\d+"), text, _ROUNDED)
-        cells.refuse(
-            pc.match_substring(text, "\n"), text, "{} runs over a line's end. Check its quotes."
-        )
-        # Quotes that the parser left: after a space, or as a spreadsheet's ="007".
+    chunks = [chunk for chunk in chunks if len(chunk)]
+    if any(map(cells.is_text, chunks)):
+        text = cells.as_text(chunks)
+        if (mended := _mended(text)) is not text:
+            chunks = [compact(chunk) for chunk in mended.chunks]
+        _refuse_damaged(mended)
+        if any(map(cells.is_text, chunks)):
+            return mended
+    return pa.chunked_array(chunks, pa.int64())
+
+
+def _mended(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Ids with what programs do to them undone, where that is certain."""
+    if _holds(text, '"'):  # quotes that the parser left: after a space, or as in ="007"
         text = pc.replace_substring_regex(text, r'^=?"([^"]*)"$', r"\1")
-    elif cells.all_match(text, r"-?\d+(\.0)?") and cells.all_match(text.drop_null()[:1], r".*\.0"):
-        text = pc.replace_substring(text, ".0", "")  # floats again, by way of CSV
-    else:
-        return text
-    chunks = [compact(chunk) for chunk in text.chunks]
-    return cells.as_text(chunks) if any(map(cells.is_text, chunks)) else joined(chunks)
+    if _holds(text, "+"):  # R writes 100000 as 1e+05
+        for zeros in range(5, 10):
+            text = pc.replace_substring_regex(text, rf"^(\d)e\+0{zeros}$", r"\1" + "0" * zeros)
+    if _holds(text, ".") and cells.all_match(text, r"-?\d{1,15}\.0"):  # floats, by way of CSV
+        text = pc.replace_substring(text, ".0", "")
+    return text
 
 
-def _holds(text: pa.Array, characters: bytes) -> bool:
-    """Whether any of these characters may be in the text: far quicker than a search of each cell."""
-    content = (text.buffers()[2] or pa.py_buffer(b"")).to_pybytes()
-    return any(character in content for character in characters)
+def _refuse_damaged(text: pa.ChunkedArray) -> None:
+    """Any text can be an id, so what is surely none would otherwise pass for a new one."""
+    for mark, pattern, cause in [
+        ("+", r"\d([.,]\d+)?[eE]\+\d+", _ROUNDED),
+        ("\n", r"(?s:.*\n.*)", "{} runs over the end of a line. Check its quotes."),
+        (
+            "#",
+            cells.SPREADSHEET_ERROR,
+            "{} is a spreadsheet's error. Correct it, or remove the row.",
+        ),
+    ]:
+        if _holds(text, mark):
+            cells.refuse(cells.matches(text, pattern), text, cause)
+    if cells.all_match(text, r"\d+|" + _GROUPED):
+        cause = "{} is an id written with marks between its thousands. Remove the marks."
+        cells.refuse(cells.matches(text, _GROUPED), text, cause)
+    last = str(text[-1].as_py()).lower().rstrip(":")
+    if last in _TOTALS and pc.mean(pc.ascii_is_decimal(text)).as_py() >= 0.5:
+        raise cells.BadCell(len(text) - 1, "this row holds totals, not data. Remove it.")
+
+
+def _holds(text: pa.ChunkedArray, character: str) -> bool:
+    """Whether the text may hold a character, without a search of each cell."""
+    contents = (chunk.buffers()[2] for chunk in text.chunks)
+    return any(content and character.encode() in content.to_pybytes() for content in contents)
 
 
 def number_ids(*columns: Values) -> tuple[list[NDArray[np.int32]], NDArray[Any]]:
@@ -77,7 +105,7 @@ def number_ids(*columns: Values) -> tuple[list[NDArray[np.int32]], NDArray[Any]]
     kind = pa.int64() if all(pa.types.is_integer(each.type) for each in columns) else pa.string()
     together = pa.chunked_array([chunk.cast(kind) for chunk in chunks], kind)
     low, high = pc.min_max(together).as_py().values() if kind == pa.int64() else (None, None)
-    if low is not None and high - low < 4 * len(together):
+    if low is not None and high is not None and high - low < 4 * len(together):
         codes, ids = _by_lookup(together, low, high)
     else:
         codes, ids = _by_hashing(together)

@@ -15,7 +15,7 @@ from simsocial.tables.columns import Wanted
 from simsocial.tables.files import TextFile, lines_of
 from simsocial.tables.sources import Batch, Source, flattened, whole
 
-_FILLER = re.compile(r"\s*($|#|//)")
+_FILLER = re.compile(r"\s*($|#|//|null\s*$)")
 _TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
 _MOST_LEVELS = 4  # of objects within objects, whose fields count as columns
 
@@ -80,7 +80,7 @@ class JsonRecords(Source):
             if len(types) > 1 or not types <= _TYPES.keys():
                 return None
             fields[path] = _TYPES[types.pop()]
-        if re.search(r"^[^{\n]", block[:1]) or "\nnull" in block or block.startswith("null"):
+        if block.startswith("null") or "\nnull" in block:  # a deleted item; Arrow makes a row of it
             return None
         text = block.encode()
         try:
@@ -106,7 +106,7 @@ class JsonRecords(Source):
         return [
             self._object(self._decode(line, number), f"line {number}")
             for number, line in enumerate(lines, first_line)
-            if not _FILLER.match(line) and line.strip() != "null"
+            if not _FILLER.match(line)
         ]
 
     def _whole_array(self) -> list[dict[str, Any]]:

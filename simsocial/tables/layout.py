@@ -10,9 +10,10 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from simsocial.errors import InputError
+from simsocial.tables.cells import SPREADSHEET_ERROR
 from simsocial.tables.columns import Places, Wanted, bare
 from simsocial.tables.files import LONGEST_ROW
 from simsocial.words import listing
@@ -35,7 +36,8 @@ class Row(NamedTuple):
     @property
     def remark(self) -> bool:
         """Whether it starts as a comment line does."""
-        return self.cells[0].startswith(("#", "%", "//"))
+        first = self.cells[0]
+        return first.startswith(("#", "%", "//")) and not re.fullmatch(SPREADSHEET_ERROR, first)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -59,12 +61,12 @@ class Dialect:
         self, lines: Iterable[str], first_line: int = 1, strict: bool = False
     ) -> Iterator[Row]:
         """The rows of some lines, slowly, but with their line numbers. Empty lines make none."""
-        quoting = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
+        quoting: Any = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
         reader = csv.reader(
             map(self.tidy, lines),
             delimiter=self.delimiter,
             quoting=quoting,
-            strict=strict,  # type: ignore[arg-type]
+            strict=strict,
         )
         line = first_line
         for cells in reader:
@@ -187,7 +189,8 @@ def _start(body: Sequence[Row], wanted: Wanted, origin: str) -> tuple[Row, bool]
     # Words above columns of numbers are a header, and any above those are titles.
     worded = next((at for at, row in enumerate(full) if _has_value(row)), len(full))
     if 0 < worded <= 3 and _has_numeric_column(full[worded:]):
-        return full[worded - 1], True
+        is_title = not any(full[worded - 1].cells[1:])  # which a spreadsheet pads with blanks
+        return (full[worded], False) if is_title else (full[worded - 1], True)
     if any(isinstance(name, str) for name in wanted.names.values()):
         return full[0], True
     if _has_value(full[0]):

@@ -57,9 +57,6 @@ def _without_marks(text: Values, decimal_commas: bool) -> Values:
         return pc.replace_substring(pc.replace_substring(text, ".", ""), ",", ".")
     if english:
         return pc.replace_substring(text, ",", "")
-    # Some value is no number at all, or the column mixes the two ways: leave that one to be named.
-    return (
-        pc.if_else(pc.or_(as_english, as_european), "0", text)
-        if pc.any(pc.invert(pc.or_(as_english, as_european))).as_py()
-        else text
-    )
+    # Leave as it is what must be named: a value that is no number, or else one with a comma.
+    either = pc.or_(as_english, as_european)
+    return text if pc.all(either).as_py() else pc.if_else(either, "0", text)

@@ -1,0 +1,242 @@
+"""Write scenario.md and the JSON Schema for editors, both from the schema's own classes.
+
+Run this file after changing a key. A test fails until you do.
+"""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from simsocial.scenario import Scenario, catalog, documents, generators, loading, schema, trees
+
+PAGE = Path(__file__).with_name("scenario.md")
+STRICT = Scenario.model_json_schema()
+BOUNDS = {"ge": "minimum", "gt": "exclusiveMinimum", "le": "maximum", "lt": "exclusiveMaximum"}
+SPELLINGS = {
+    "time": r"^\s*([\d.][\d._eE+-]*\s*[A-Za-z]*\s*)+$",
+    "rate": r"^\s*[\d.][\d._eE+-]*\s*((/|per\s|an?\s)\s*[A-Za-z]+)?\s*$",
+    "chance": r"^\s*[\d.][\d._eE+-]*\s*%?\s*$",
+    None: r"^\s*[-+]?[\d.][\d._eE+-]*\s*$",  # editors take 70_000 for text
+}
+EXTENDS = "A bundled scenario's name or a file's path, whose values this one starts from."
+
+Node = dict[str, Any]
+
+
+def resolved(node: Node) -> Node:
+    """A key's schema, with references followed, null set aside and its bounds in JSON's words."""
+    inner = [part for part in node.get("anyOf", ()) if part != {"type": "null"}]
+    if "$ref" in node:
+        inner = [STRICT["$defs"][node["$ref"].rpartition("/")[2]]]
+    elif any("oneOf" in part for part in inner):  # a thread model, or a site's name
+        inner = [part for part in inner if "oneOf" in part]
+    if len(inner) == 1:
+        own = {key: value for key, value in node.items() if key not in ("anyOf", "$ref")}
+        optional = {"optional": True} if {"type": "null"} in node.get("anyOf", ()) else {}
+        return resolved(inner[0]) | resolved(own) | optional
+    return {BOUNDS.get(key, key): value for key, value in node.items()}
+
+
+def kinds(node: Node) -> dict[str, Node]:
+    """The sections that a key with kinds can hold, by kind."""
+    sections = map(resolved, node.get("oneOf", ()))
+    return {section["properties"]["kind"]["const"]: section for section in sections}
+
+
+def lenient(node: Node, name: str = "") -> Node:
+    """A key's schema as a file may write it: in part, with units, or by a bare name."""
+    node = resolved(node)
+    notes = {key: node[key] for key in ("description", "default") if key in node}
+    if choices := kinds(node):
+        forms = [{"enum": [*trees.PRESETS] if name == "tree" else [*choices]}]
+        forms += [{"type": "string", "pattern": ":"}] if "custom" in choices else []
+        forms += [{"$ref": f"#/$defs/{section['title']}"} for section in choices.values()]
+    elif "properties" in node:
+        forms, notes = [{"$ref": f"#/$defs/{node['title']}"}], {"description": node["description"]}
+        forms += [{"type": "null"}] if name in STRICT["properties"] else []
+    elif "items" in node:
+        forms = [{"type": "array", "items": lenient(node["items"])}]
+    elif name == "generator":
+        forms = [{"enum": [*generators.SIZES]}]
+    else:
+        extras = {"title", "unit", "optional", "format", *notes}
+        forms = [{key: value for key, value in node.items() if key not in extras}]
+        if node.get("type") in ("number", "integer"):
+            forms.append({"type": "string", "pattern": SPELLINGS[node.get("unit")]})
+    forms += [{"type": "null"}] if node.get("optional") else []
+    return notes | (forms[0] if len(forms) == 1 else {"anyOf": forms})
+
+
+def lenient_section(section: Node) -> Node:
+    return {
+        "type": "object",
+        "description": section["description"],
+        "properties": {name: lenient(node, name) for name, node in section["properties"].items()},
+        "patternProperties": {r"\.": {}},  # dotted keys
+        "additionalProperties": False,
+    }
+
+
+def json_schema() -> str:
+    root = lenient_section(STRICT)
+    root["properties"] = {"extends": {"type": "string", "description": EXTENDS}} | root[
+        "properties"
+    ]
+    sections = {name: lenient_section(section) for name, section in STRICT["$defs"].items()}
+    head = {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "simsocial scenario",
+    }
+    return json.dumps(head | root | {"$defs": sections}, indent=1, ensure_ascii=False) + "\n"
+
+
+def figure(value: float) -> str:
+    return (
+        f"{value:,.0f}"
+        if 1 <= value < 1e9 and value == int(value)
+        else f"{value:.3g}".replace("e+0", "e").replace("e+", "e")
+    )
+
+
+def values(node: Node) -> str:
+    """What a key can hold, in a few words."""
+    if choices := kinds(node):
+        return "a kind: " + ", ".join(f"`{kind}`" for kind in choices)
+    if "enum" in node:
+        return ", ".join(f"`{choice}`" for choice in node["enum"])
+    words = {"integer": "whole number", "boolean": "true or false", "string": "text"}
+    words |= {"array": "list", "object": "mapping"}
+    kind = node.get("unit") or words.get(node.get("type"), node.get("type", "id"))
+    limits = [
+        f"{sign} {figure(node[bound])}"
+        for bound, sign in zip(BOUNDS.values(), "≥>≤<", strict=True)
+        if bound in node
+    ]
+    if "minimum" in node and "maximum" in node:
+        limits = [f"{figure(node['minimum'])} to {figure(node['maximum'])}"]
+    return ", ".join([kind, *limits])
+
+
+def default(node: Node) -> str:
+    if "default" not in node:
+        return "empty" if node.get("title") == "Options" else "**needed**"
+    value = node["default"]
+    if isinstance(value, dict):
+        return f"`{value['kind']}`" if "kind" in value else "see below"
+    if value in (None, "", []):
+        return "none"
+    if node.get("unit") == "time":
+        return f"`{value:g}h`" if value >= 1 else f"`{60 * value:g} min`"
+    return f"`{str(value).lower()}`"
+
+
+def prose(node: Node) -> str:
+    return " ".join(node.get("description", "").split())
+
+
+def table(section: Node, prefix: str = "") -> list[str]:
+    """The rows of a section's keys, and of the plain sections and lists within it."""
+    rows = []
+    for name, node in section["properties"].items():
+        node, key = resolved(node), prefix + name
+        if name != "kind":
+            rows.append(f"| `{key}` | {values(node)} | {default(node)} | {prose(node)} |")
+        if "properties" in node:
+            rows += table(node, f"{key}.")
+        elif "properties" in (item := resolved(node.get("items", {}))):
+            rows += table(item, f"{key}.N.")
+    return rows
+
+
+def with_heading(rows: list[str]) -> list[str]:
+    return ["| Key | Value | Default | Meaning |", "|---|---|---|---|", *rows, ""] if rows else []
+
+
+def kind_pages(key: str, node: Node, level: str) -> list[str]:
+    """A heading and a table for each kind. Keys that all kinds share stand once."""
+    tables = {kind: table(section) for kind, section in kinds(node).items()}
+    shared = [row for row in next(iter(tables.values())) if all(row in t for t in tables.values())]
+    lines = ["Every kind has these keys.", "", *with_heading(shared)] if shared else []
+    for kind, section in kinds(node).items():
+        lines += [f"{level} `{key}: {kind}`", "", prose(section), ""]
+        lines += with_heading([row for row in tables[kind] if row not in shared])
+    return lines
+
+
+def section_page(name: str, node: Node) -> list[str]:
+    lines = [f"## `{name}`", "", prose(node), ""]
+    if kinds(node):
+        return [*lines, f"The default kind is {default(node)}.", "", *kind_pages(name, node, "###")]
+    lines += with_heading(table(resolved(node.get("items", node))))
+    seen: dict[str, str] = {}
+    for inner, choice in node.get("properties", {}).items():
+        if choices := kinds(resolved(choice)):
+            key = f"{name}.{inner}"
+            lines += [f"### `{key}`", ""]
+            if (first := seen.setdefault(str(choices), key)) != key:
+                lines += [f"Its kinds and keys are those of `{first}`.", ""]
+            else:
+                lines += kind_pages(inner, resolved(choice), "####")
+    return lines
+
+
+def code_list(names: Any) -> str:
+    return ", ".join(f"`{name}`" for name in names)
+
+
+INTRODUCTION = """\
+# Scenario keys
+
+<!-- Written by generate_scenario.py, from the classes in simsocial/scenario/. Edit those. -->
+
+Every key of a scenario file. [Writing scenarios](../guides/scenarios.md) shows how files, `extends`
+and `--set` work together. `simsocial scenarios --schema` prints the same keys as JSON Schema.
+
+| Value | Spellings |
+|---|---|
+| number, whole number | `70000`, `70_000`, `7e4`, `1e-3`. `70,000` and `0,3` are refused. |
+| time | Hours, or `90 min`, `48 h`, `2 days`, `1d 12h`. Units: s, min, h, d, w, y (365 days). |
+| rate | So many an hour, or `16000/d`, `3 per day`. |
+| chance | `0.3` or `30%`. |
+| a kind | A mapping with `kind` and that kind's keys, or the kind's name alone. |
+
+`N` in a key is an item's place in its list, from 0.
+
+## The top level
+"""
+
+
+def markdown() -> str:
+    nodes = {name: resolved(node) for name, node in STRICT["properties"].items()}
+    simple = {
+        name: node for name, node in nodes.items() if node.get("type") in ("string", "integer")
+    }
+    extends = f"| `extends` | text | none | {EXTENDS} |"
+    lines = [INTRODUCTION, *with_heading([extends, *table({"properties": simple})])]
+    notes = {
+        "network": f"The generators are {code_list(generators.SIZES)}.",
+        "comments": f"`tree` also takes the name of a site: {code_list(trees.PRESETS)}.",
+        "changes": f"A change can set any key but {code_list(schema.FIXED_KEYS)}.",
+    }
+    for name in (name for name in nodes if name not in simple):
+        lines += section_page(name, nodes[name]) + ([notes[name], ""] if name in notes else [])
+    limits = {
+        "Bytes in a YAML file": documents.MOST_BYTES,
+        "Values in it, with aliases written out": documents.MOST_VALUES,
+        "Levels of nesting": documents.MOST_LEVELS,
+        "Files that extend one another": loading.MOST_EXTENDS,
+        "Hours in a run": schema.MOST_HOURS,
+        "Stories in a run": schema.MOST_STORIES,
+        "Visits in a run": schema.MOST_VISITS,
+        "Refreshes of one rule in a run": schema.MOST_REFRESHES,
+        "Timed changes": schema.MOST_CHANGES,
+        "Nodes and edges from a networkx generator": generators.MOST_SIZE,
+    }
+    lines += ["## Limits", "", "| What | At most |", "|---|---|"]
+    lines += [f"| {what} | {figure(most)} |" for what, most in limits.items()]
+    return "\n".join(lines) + "\n"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(markdown(), encoding="utf-8")
+    catalog.JSON_SCHEMA.write_text(json_schema(), encoding="utf-8")

@@ -1,0 +1,170 @@
+"""`simsocial check` and `simsocial scenarios`. Neither reads a network or imports a user's code."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from simsocial.cli import options, output
+from simsocial.cli.app import app
+from simsocial.errors import InputError
+from simsocial.words import count, listing, number
+
+if TYPE_CHECKING:
+    from simsocial.scenario import Scenario
+
+
+@app.command()
+def check(
+    source: Annotated[
+        str,
+        typer.Argument(
+            metavar="FILE",
+            help="A scenario or experiment file, or the name of a bundled one.",
+            show_default=False,
+        ),
+    ],
+    settings: options.Set = None,
+    show: Annotated[
+        bool,
+        typer.Option("--show", metavar="", help="Print every key with its value, as YAML."),
+    ] = False,
+    as_json: options.Json = False,
+) -> None:
+    """Check a scenario or an experiment, without running it."""
+    from simsocial.scenario import catalog, dump_yaml, load_scenario, parse_settings
+    from simsocial.scenario.documents import read_document
+
+    overrides = parse_settings(settings)
+    path = catalog.find(source, experiment=source in catalog.bundled(experiment=True))
+    keys = read_document(path).data.keys()
+    if keys & {"base", "arms", "sweep"} and "extends" not in keys:
+        result, scenarios, lines = _experiment(path, overrides)
+    else:
+        scenario = load_scenario(path, overrides)
+        scenarios, lines = [scenario], _describe(scenario)
+        result = {"kind": "scenario", "scenario": scenario.to_data()}
+    files = _present(scenarios, source)
+    code = list(dict.fromkeys(str(name) for each in scenarios for name in each.code()))
+    if as_json:
+        output.json({"valid": True, **result, "files": files, "code": code})
+    elif show:
+        output.say(dump_yaml(result.get("scenario") or result["arms"]).rstrip())
+    else:
+        output.heading(f"{source} is a valid {result['kind']}.")
+        output.sentences(lines)
+        if code:
+            output.cautions([f"It runs {listing(code)}, and so needs --allow-code."])
+
+
+def _experiment(
+    path: Path, overrides: dict[str, Any]
+) -> tuple[dict[str, Any], list["Scenario"], list[str]]:
+    from simsocial.scenario.experiment import load_experiment
+    from simsocial.studies.metrics import METRICS
+
+    experiment = load_experiment(path, overrides, known_metrics=METRICS)
+    arms = experiment.scenarios()
+    shown = [*arms] if len(arms) <= 5 else [*[*arms][:3], f"and {len(arms) - 3:,} more"]
+    lines = [
+        experiment.description,
+        f"{count(len(arms), 'arm')}: {'; '.join(shown)}.",
+        f"{'At most ' * bool(experiment.plan.precision)}{count(experiment.most_runs, 'run')}.",
+    ]
+    data = {name: scenario.to_data() for name, scenario in arms.items()}
+    result = {"kind": "experiment", "most_runs": experiment.most_runs, "arms": data}
+    return result, [*arms.values()], [*filter(None, lines)]
+
+
+def _describe(scenario: "Scenario") -> list[str]:
+    time, interface = scenario.time, scenario.interface
+    planted, changes = scenario.stories.planted, scenario.changes
+    cohort = count(round(scenario.stories.rate * time.duration), "story", "stories")
+    users = count(scenario.users.count, "user")
+    if scenario.network.kind in ("file", "networkx"):
+        users += " (or all of the network's, if it has more)"
+    lines = [
+        scenario.description,
+        f"{users} on a {scenario.network.kind} network, "
+        f"with {number(scenario.users.visit_rate)} visits an hour.",
+        f"A cohort of about {cohort} in {_span(time.duration)}, after a warm-up of {_span(time.warmup)}. "
+        f"The run ends after {_span(scenario.end)}.",
+        f"Promotion: {interface.promotion.kind}. Ranking: {interface.ranking.kind}. "
+        f"Threads: {scenario.comments.tree.kind}.",
+    ]
+    if planted or changes:
+        stories = count(len(planted), "planted story", "planted stories")
+        lines.append(f"{stories} and {count(len(changes), 'timed change')}.")
+    return [*filter(None, lines)]
+
+
+def _span(hours: float) -> str:
+    return f"{hours / 24:,g} days" if hours >= 48 else f"{hours:g} h"
+
+
+def _present(scenarios: list["Scenario"], source: str) -> list[str]:
+    """The files that the runs would read, which must be there."""
+    files = list(dict.fromkeys(file for scenario in scenarios for file in scenario.files()))
+    for file in files:
+        if not file.is_file():
+            raise InputError(
+                f"{source}: there is no file {file}. "
+                "A path is taken from the folder of the YAML file that names it."
+            )
+    return [str(file) for file in files]
+
+
+@app.command()
+def scenarios(
+    name: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[NAME]", help="Print this one's file, to copy and edit.", show_default=False
+        ),
+    ] = None,
+    schema: Annotated[
+        bool,
+        typer.Option("--schema", metavar="", help="Print the JSON Schema of scenario files."),
+    ] = False,
+    as_json: options.Json = False,
+) -> None:
+    """List the bundled scenarios and experiments, or print one."""
+    from simsocial.scenario import catalog
+    from simsocial.scenario.documents import read_document
+    from simsocial.scenario.mistakes import suggest
+
+    if schema:
+        print(catalog.JSON_SCHEMA.read_text(encoding="utf-8"), end="")
+        return
+    groups = {"scenarios": catalog.bundled(), "experiments": catalog.bundled(experiment=True)}
+    if name is None:
+        _list(groups, as_json)
+        return
+    paths = groups["experiments"] | groups["scenarios"]
+    if name not in paths:
+        raise InputError(f"nothing called {name!r} is bundled. {suggest(name, paths, 'names')}")
+    if as_json:
+        output.json(read_document(paths[name]).data)
+    else:
+        print(paths[name].read_text(encoding="utf-8"), end="")
+
+
+def _list(groups: dict[str, dict[str, Path]], as_json: bool) -> None:
+    from simsocial.scenario.documents import read_document
+
+    listed = {
+        group: {
+            name: read_document(path).data.get("description", "") for name, path in paths.items()
+        }
+        for group, paths in groups.items()
+    }
+    if as_json:
+        output.json(listed)
+        return
+    width = max(len(name) for entries in listed.values() for name in entries)
+    for (group, entries), command in zip(listed.items(), ["run", "experiment"], strict=True):
+        output.heading(f"{group.capitalize()}, for `simsocial {command} NAME`")
+        for name, description in entries.items():
+            output.say(f"  {name:<{width}}  {description.strip()}")
+        output.say()
+    output.say("`simsocial scenarios NAME` prints one, to copy and edit.")
