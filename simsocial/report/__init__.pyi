@@ -11,3 +11,7 @@ from .variance_figures import sources_plot as sources_plot
 from .variance_figures import worlds_plot as worlds_plot
 from .variance_report import variance_page as variance_page
 from .thread_report import threads_page as threads_page
+from . import vote_figures as vote_figures
+from .vote_report import prediction_page as prediction_page
+from .vote_report import solve_page as solve_page
+from .vote_report import votes_page as votes_page

@@ -10,3 +10,5 @@ from .variance import study_variance as study_variance
 from .variance_result import VarianceResult as VarianceResult
 from .thread_analysis import ThreadAnalysis as ThreadAnalysis
 from .thread_analysis import analyse_threads as analyse_threads
+from .votes import simulated_past as simulated_past
+from .votes import votes_of as votes_of

@@ -1,7 +1,12 @@
+from .digg_time import to_digg_time as to_digg_time
 from .equation import Solution as Solution
 from .equation import promotion_boundary as promotion_boundary
 from .equation import solve as solve
 from .equation import solve_curves as solve_curves
+from .estimation import VoteFit as VoteFit
+from .estimation import fit as fit
+from .history import History as History
+from .lognormal import fit_lognormal as fit_lognormal
 from .master import Odds as Odds
 from .master import promotion_odds as promotion_odds
 from .measures import FanGrowth as FanGrowth
@@ -11,8 +16,14 @@ from .measures import measure as measure
 from .measures import vote_numbers as vote_numbers
 from .parameters import Parameters as Parameters
 from .parameters import Schedule as Schedule
+from .portrait import Portrait as Portrait
+from .portrait import portray as portray
+from .prediction import Prediction as Prediction
+from .prediction import predict as predict
+from .prediction import split as split
 from .process import Sample as Sample
 from .process import sample as sample
+from .reading import read_votes as read_votes
 from .visibility import fans_reached as fans_reached
 from .visibility import pages_read as pages_read
 from .visibility import share_reading as share_reading

@@ -56,7 +56,7 @@ def promotion_odds(
 ) -> Odds:
     """Solve the master equation until the age `hours` or the deadline, whichever comes first.
 
-    The arguments are those of `solve`, for one story. Chances are right to about 1e-7.
+    The arguments are those of `solve`, for one story. Chances are right to about 1e-6.
     """
     story = new_stories(parameters, interest, fans, fan_interest, submitted_at)
     if story.ndim:
@@ -95,7 +95,7 @@ def _evolve(
         solver = RK45(
             lambda age, chances, span=span: flow(age, chances, span),
             *(span.start, chances, span.end),
-            rtol=1e-7,
+            rtol=1e-8,
             atol=1e-11,
         )
         while solver.status == "running":

@@ -113,10 +113,19 @@ def measure(
 
 
 def _with_mean(rate: float | Schedule, mean: float, span: tuple[float, float]) -> float | Schedule:
-    if not isinstance(rate, Schedule):
-        return mean
-    edges = np.clip([span[0], *rate.times[1:], span[1]], *span)
-    before = np.average(rate.values, weights=np.diff(edges))
-    return (
-        Schedule(rate.times, [value * mean / before for value in rate.values]) if before else mean
-    )
+    before = rate.mean(*span) if isinstance(rate, Schedule) else 0
+    return rate * (mean / before) if before else mean
+
+
+def list_movement(arrivals: ArrayLike, start: float, end: float, page_size: int) -> Schedule:
+    """The speed of a list arrival by arrival, between two times, and its mean speed outside them.
+
+    A story slides down one place over each wait for the next arrival, so that on average it stands
+    at the middle of its place, which is where a reader who rounds her depth finds it.
+    """
+    times = np.asarray(arrivals, dtype=float)
+    times, counts = np.unique(times[(times > start) & (times < end)], return_counts=True)
+    mean = list_speed(arrivals, start, end, page_size)
+    speeds = counts / np.diff(times, prepend=start) / page_size
+    edges, speeds = np.r_[start, times], np.r_[speeds, mean]
+    return Schedule([0, *edges], [mean, *speeds]) if start > 0 else Schedule([*edges], [*speeds])

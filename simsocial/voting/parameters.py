@@ -67,6 +67,14 @@ class Schedule:
         """The values in force at some times."""
         return np.take(self.values, np.searchsorted(self.times, times, "right") - 1, mode="clip")
 
+    def mean(self, start: float, end: float) -> float:
+        """The mean between two times."""
+        edges = np.clip([start, *self.times[1:], end], start, end)
+        return float(np.average(self.values, weights=np.diff(edges)))
+
+    def __mul__(self, factor: float) -> "Schedule":
+        return Schedule(self.times, [value * factor for value in self.values])
+
     def __repr__(self) -> str:
         return f"Schedule({len(self.times)} values, {min(self.values):g} to {max(self.values):g})"
 
@@ -137,6 +145,18 @@ class Parameters:
     def replace(self, **changes: Any) -> "Parameters":
         """A copy with some values changed."""
         return dataclasses.replace(self, **changes)
+
+    def scaled(self, **factors: float) -> "Parameters":
+        """A copy with some values, numbers or schedules, multiplied. A share stops at 1."""
+        changes = {name: getattr(self, name) * factor for name, factor in factors.items()}
+        if "upcoming_share" in changes:
+            changes["upcoming_share"] = min(changes["upcoming_share"], 1)
+        return self.replace(**changes)
+
+    def steady(self, start: float = 0, end: float = 168) -> "Parameters":
+        """A copy with each schedule replaced by its mean between two times."""
+        varying = {k: v for k, v in vars(self).items() if isinstance(v, Schedule)}
+        return self.replace(**{name: rate.mean(start, end) for name, rate in varying.items()})
 
     @property
     def deadline(self) -> float:

@@ -15,7 +15,7 @@ UNEVEN = Parameters(
 NEAR_THE_BOUNDARY = [
     (0.09, 40, Parameters(), {}),
     (0.045, 400, Parameters(), {}),
-    (0.07, 5, Parameters(late_promotion=True, upcoming_window=0.2), {}),
+    (0.09, 40, Parameters(late_promotion=True, upcoming_window=0.2), {}),
     (0.02, 60, Parameters(threshold=12, fan_decay=1), {"fan_interest": 0.08}),
     (0.08, 40, UNEVEN, {"submitted_at": 2.9}),
 ]

@@ -1,0 +1,223 @@
+"""Estimating each story's interest, and judging whether the model can bear those estimates."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from scipy.special import gammaincinv
+
+from simsocial.progress import Progress, silent
+from simsocial.voting import explanations
+from simsocial.voting.equation import LONGEST, TABLE_1
+from simsocial.voting.exposure import Exposure, expose
+from simsocial.voting.history import History
+from simsocial.voting.lognormal import FEWEST, Lognormal, Population, fit_lognormal, fit_population
+from simsocial.voting.measures import FanGrowth
+from simsocial.voting.parameters import Parameters, checked
+from simsocial.voting.promotions import infer_promotions
+from simsocial.voting.ranks import RankFit, fit_ranks
+from simsocial.voting.scale import TELLING, Scale, beyond_chance, fit_scale, misfits
+from simsocial.voting.squares import curves, least_squares
+from simsocial.voting.survey import survey
+from simsocial.voting.visibility import Floats
+
+Verdict = Literal["alike", "rescaled", "relative", "unchecked", "misfit"]
+
+_ALIKE = 1.25  # the factor by which the fitted rates may move the views of a site like its scenario
+_MOST_ASTRAY = 1 / 3  # the share of telling stories that may misfit before the model does
+_FEWEST_FOR_POPULATION = 200
+
+
+@dataclass(frozen=True, repr=False)
+class VoteFit:
+    """The vote paper's model, fitted to a record of votes."""
+
+    stories: pd.DataFrame
+    """A row a story. `interest` is r by likelihood, `low` and `high` its 95% interval, and
+    `least_squares` the paper's estimate. `shrunk` is the mean r of this site's stories that got
+    such votes, which suits stories with few. `misfit` is the widest gap between the story's share
+    of its votes and of its `views`. The interval is NaN unless both the story and the site `fits`.
+    """
+    verdict: Verdict
+    """`alike`: the site is like its scenario. `rescaled`: it is not, and its own rates were fitted.
+    `relative`: its scale cannot be told from r, so only ratios of r mean anything. `unchecked`: no
+    story has votes enough to tell. `misfit`: the model does not describe these votes."""
+    parameters: Parameters
+    """The site's parameters, as used for the estimates."""
+    site: pd.DataFrame
+    """Each `parameter`, its `value`, the `scenario`'s, and its `source`."""
+    lognormal: Lognormal | None
+    """The lognormal fitted to the promoted stories' r."""
+    population: Population | None
+    """The lognormal of all submissions' r, if the record holds them all."""
+    growth: FanGrowth | None
+    """The new fans of each early vote, if they are known."""
+    ranks: RankFit | None
+    """Visibility by rank, if ranks were recorded."""
+    history: History
+    """The record, with promotions inferred where it had none."""
+    exposure: Exposure
+    """The views behind the estimates."""
+
+    def findings(self) -> list[str]:
+        """What was found, in sentences."""
+        return explanations.findings(self)
+
+    def cautions(self) -> list[str]:
+        """What the estimates rest on, and what the data cannot separate."""
+        return explanations.cautions(self)
+
+    def curve(self, row: int) -> pd.DataFrame:
+        """The story in a `row` of `stories`: its `votes` by `age`, and those by each estimate."""
+        start, end = self.history.first[row : row + 2]
+        places = np.unique(np.linspace(start, end - 1, 500).astype(int))
+        curve, story = self.history.counts.iloc[places][["age", "votes"]], self.stories.iloc[row]
+        views = self.exposure.lists.so_far[places] + self.exposure.fans.so_far[places]
+        curve["likelihood"] = curve.votes.iloc[0] + story.interest * views
+        curve["least_squares"] = np.nan
+        if not np.isnan(story.least_squares):
+            alone = self.history.select(self.stories.index == row)
+            ages = np.minimum(curve.age, LONGEST)
+            curve["least_squares"] = curves(alone, self.parameters, story.least_squares, ages)[0]
+        return curve.reset_index(drop=True)
+
+    def to_data(self) -> dict[str, Any]:
+        """The sentences, the numbers and the tables."""
+        lognormal = self.lognormal and {
+            name: value for name, value in vars(self.lognormal).items() if name != "quantiles"
+        }
+        return {
+            "verdict": self.verdict,
+            "findings": self.findings(),
+            "cautions": self.cautions(),
+            "site": self.site,
+            "stories": self.stories,
+            "lognormal": lognormal,
+            "population": self.population and vars(self.population),
+            "visibility": self.ranks and self.ranks.visibility,
+        }
+
+    def __repr__(self) -> str:
+        return "\n".join([*self.findings(), *self.cautions()])
+
+
+def fit(
+    history: History,
+    parameters: Parameters = TABLE_1,
+    *,
+    page_size: int = 15,
+    sample: bool = False,
+    repeats: float = 0.2,
+    seed: int = 1,
+    progress: Progress = silent,
+) -> VoteFit:
+    """Estimate each story's r and the site's parameters, starting from a scenario's `parameters`.
+
+    Say `sample` if the record holds only some of the site's stories. The speeds of the lists are
+    then fitted to the timing of votes, and not counted. The model takes every view for a first one,
+    so r comes out low where users meet a story twice: by 10 to 15% on `digg-2006`. The intervals
+    allow for a share of such `repeats` up to the one given.
+    """
+    progress("Fitting the site", 0, 2)
+    history = infer_promotions(history, parameters)
+    seen = survey(history, parameters, page_size, sample)
+    speeds = (name for name in ("upcoming_speed", "front_speed") if name not in seen.measured)
+    scale = fit_scale(
+        history, seen.moving, ("visit_rate", "upcoming_share", "friends_rate", *speeds)
+    )
+    progress("Fitting the site", 1, 2)
+    exposure = expose(history, seen.moving)
+    views, error = (
+        scale.views(history) if scale else (exposure.total, np.full(len(history), np.nan))
+    )
+    gained = history.total(history.gained)
+    factors = {}
+    if scale and not _is_alike(scale, gained, views, exposure.total):
+        factors, exposure = scale.factors, expose(history, scale.parameters)
+    site = seen.parameters.scaled(**factors)
+    stories = _estimates(history, exposure, views, error)
+    stories["high"] = np.minimum(stories.high / (1 - checked("repeats", repeats, 0.99)), 1)
+    verdict = _verdict(history, stories, scale, bool(factors))
+    if verdict not in ("alike", "rescaled"):
+        stories[["low", "high"]] = np.nan
+    guess = stories.interest.to_numpy()
+    stories["least_squares"] = (
+        least_squares(history, site, guess, progress) if history.from_submission else np.nan
+    )
+    population = None
+    if (
+        "upcoming_speed" in seen.measured
+        and len(history) >= _FEWEST_FOR_POPULATION
+        and gained.any()
+    ):
+        population = fit_population(gained, exposure.total)
+        stories["shrunk"] = population.mean_interest(gained, exposure.total)
+    if (ranks := fit_ranks(history)) is not None:
+        stories["pull"] = ranks.pull
+    promoted = stories.interest[stories.promoted_at.notna() & (stories.interest > 0)]
+    lognormal = fit_lognormal(promoted, seed=seed) if promoted.nunique() >= FEWEST else None
+    sources = dict.fromkeys(factors, "fitted") | dict.fromkeys(seen.measured, "measured")
+    sources |= dict.fromkeys(scale.unfixed() if scale and factors else (), "not fixed")
+    table = _site_table(parameters, site, sources, history)
+    return VoteFit(
+        stories, verdict, site, table, lognormal, population, seen.growth, ranks, history, exposure
+    )
+
+
+def _is_alike(scale: Scale, gained: Floats, views: Floats, assumed: Floats) -> bool:
+    """Whether the fitted rates are no surer, or give hardly other views, than the scenario's."""
+    telling = gained >= TELLING
+    moved = np.median(np.abs(np.log((views[telling] + 1e-9) / (assumed[telling] + 1e-9))))
+    return scale.p_value > 0.01 or bool(moved < np.log(_ALIKE))
+
+
+def _estimates(history: History, exposure: Exposure, views: Floats, error: Floats) -> pd.DataFrame:
+    """Each story's r by likelihood: the votes it gained over the views it had.
+
+    The interval is Poisson's exact one, widened by the `error` of the fitted `views`. Where the
+    scenario's views are kept, it covers both.
+    """
+    gained, used = history.total(history.gained), exposure.total
+    distinct, place = np.unique(gained, return_inverse=True)
+    fewest = gammaincinv(np.maximum(distinct, 1e-9), 0.025)[place]
+    most, middle = gammaincinv(distinct + 1, 0.975)[place], np.maximum(gained, 0.5)
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+        down, up = (np.hypot(np.log(end / middle), 1.96 * error) for end in (fewest, most))
+        interest = np.where(used > 0, gained / used, np.nan)
+        low = np.minimum(middle * np.exp(-down) / views, fewest / used)
+        high = np.maximum(middle * np.exp(up) / views, most / used)
+    misfit = misfits(history, exposure)
+    fits = ~beyond_chance(misfit, gained) & (fewest <= used)
+    return history.stories.assign(
+        votes=history.votes,
+        views=used,
+        interest=interest,
+        low=np.where(fits, low, np.nan),
+        high=np.where(fits, high, np.nan),
+        misfit=np.where(gained > 0, misfit, np.nan),
+        fits=fits,
+    )
+
+
+def _verdict(history: History, stories: pd.DataFrame, scale: Scale | None, moved: bool) -> Verdict:
+    if scale is None:
+        return "unchecked"
+    if 1 - stories.fits[history.total(history.gained) >= TELLING].mean() > _MOST_ASTRAY:
+        return "misfit"
+    # Only fans who were really counted give views in absolute numbers.
+    if not history.from_submission or (moved and "new_fans" not in history.counts):
+        return "relative"
+    return "rescaled" if moved else "alike"
+
+
+def _site_table(
+    scenario: Parameters, site: Parameters, sources: dict[str, str], history: History
+) -> pd.DataFrame:
+    span = history.stories.submitted_at.min(), history.end + 1e-6
+    given, used = vars(scenario.steady(*span)), vars(site.steady(*span))
+    rows = [
+        (name, symbol, float(used[name]), float(given[name]), sources.get(name, "assumed"))
+        for name, symbol in explanations.SYMBOLS.items()
+    ]
+    return pd.DataFrame(rows, columns=["parameter", "symbol", "value", "scenario", "source"])

@@ -1,0 +1,90 @@
+"""What the model makes of a story's early votes: the evidence on which a forecast is built."""
+
+import numpy as np
+import pandas as pd
+
+from simsocial.voting.equation import depths, new_stories
+from simsocial.voting.exposure import Exposure, expose, submitter_fans
+from simsocial.voting.history import History
+from simsocial.voting.integrator import integrate
+from simsocial.voting.lognormal import Population
+from simsocial.voting.parameters import Parameters
+from simsocial.voting.visibility import Floats, fans_reached
+
+_SPREADS = (-1.0, 1.0)  # of log r, from its likeliest value
+
+
+def outlook(
+    early: History, ages: Floats, site: Parameters, population: Population, horizon: float
+) -> pd.DataFrame:
+    """A row for each story of a history that was cut at `ages`. The site's rates are steady.
+
+    The votes and views so far give a range for r, and the rate equation carries the story on
+    from where it stands, at either end of that range. The other columns are what that leaves out.
+    """
+    seen, gained, votes = expose(early, site), early.total(early.gained), early.votes
+    log_interest, spread = population.peak(gained, seen.total)
+    promoted_at = early.stories.promoted_at.to_numpy()
+    columns = {
+        "votes": np.log(votes),
+        "age": np.log(ages + 0.01),
+        "interest": log_interest,
+        "views": np.log1p(seen.total),
+        "submitter_fans": np.log1p(submitter_fans(early, site)),
+        "waiting": np.log1p(seen.waiting),
+        "promoted": ~np.isnan(promoted_at),
+        "on_front": np.log1p(np.nan_to_num(ages - promoted_at)),
+        "recent": np.log1p(votes - early.votes_at(ages / 2)),
+    }
+    for shift in _SPREADS:
+        interest = np.minimum(np.exp(log_interest + shift * spread), 1)
+        columns[f"growth{shift:+g}"] = np.log(
+            _carry_on(early, seen, interest, site, horizon) / votes
+        )
+    if "by_fan" in early.counts:
+        columns["by_fans"] = np.log1p(early.total(early.counts.by_fan))
+    if not early.is_log:
+        columns |= _snapshots(early, ages)
+    return pd.DataFrame(columns, dtype=float)
+
+
+def _carry_on(
+    early: History, seen: Exposure, interest: Floats, site: Parameters, horizon: float
+) -> Floats:
+    """The votes at `horizon` by the rate equation, started from each story's present state."""
+    votes, now = early.votes, early.stories.followed.to_numpy()
+    promoted_at = early.stories.promoted_at.fillna(np.inf).to_numpy()
+    stories = new_stories(site, interest, 0)
+    stories["age"], stories["promoted_at"] = now, promoted_at
+    stories["pages"] = np.where(
+        promoted_at <= now,
+        site.front_speed * (now - np.minimum(promoted_at, now)),
+        site.upcoming_speed * now,
+    )
+    # The solver counts from submission, so it is given a past that leads to this present.
+    stories["upcoming"] = (votes - 1) / interest
+    stories["fans"] = seen.waiting - fans_reached(votes, site.fan_scale, site.fan_decay)
+    ages, views = np.maximum(now, horizon)[:, None], np.empty((len(now), 1, 3))
+    timetable, depth, done = site.timetable(), depths(site), 0
+    while done < len(stories):
+        done = integrate(stories, ages, timetable, depth, views, done)
+    return np.minimum(1 + interest * views.sum(axis=(1, 2)), 1e12)
+
+
+def _snapshots(early: History, ages: Floats) -> dict[str, Floats]:
+    """What snapshots add: how long since the story was seen, its last pace, and its ranks."""
+    last = early.first[1:] - 1
+    before = np.maximum(last - 1, early.first[:-1])
+    seen = early.counts.age.to_numpy()
+    hour = 2 * np.pi / 24 * (early.stories.submitted_at.to_numpy() + ages)
+    columns = {
+        "unseen": np.log(ages - seen[last] + 0.25),
+        "pace": np.log1p(early.gained[last] / np.maximum(seen[last] - seen[before], 1e-3)),
+        "opening": np.log(early.counts.votes.to_numpy()[early.first[:-1]]),
+        "day": np.sin(hour),
+        "night": np.cos(hour),
+    }
+    if "rank" in early.counts:
+        ranks = np.nan_to_num(1 / np.sqrt(early.counts["rank"].to_numpy()))  # 0 if unranked
+        columns |= {"rank": ranks[last], "climb": ranks[last] - ranks[before]}
+    return columns

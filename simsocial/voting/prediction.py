@@ -1,0 +1,289 @@
+"""Predicting promotion and final votes from early votes, and scoring the predictions."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from simsocial import streams
+from simsocial.errors import InputError
+from simsocial.progress import Progress, silent
+from simsocial.voting.equation import LONGEST, TABLE_1
+from simsocial.voting.exposure import expose
+from simsocial.voting.forecasters import Corrected, Forecast, LogLinear, chances
+from simsocial.voting.history import History
+from simsocial.voting.lognormal import fit_population
+from simsocial.voting.outlook import outlook
+from simsocial.voting.parameters import Parameters, checked
+from simsocial.voting.promotions import by_rule
+from simsocial.voting.regression import Basis
+from simsocial.voting.survey import survey
+from simsocial.voting.visibility import Floats
+from simsocial.words import count, number, percent
+
+FEWEST_PAST = 60
+"""The fewest finished stories that a forecast can be learned from."""
+
+_MOST_PAST = 50_000
+_GOING = 5  # the votes of the group that is scored apart, since most stories never get a second
+_UNHEARD_OF = math.log(1.5)  # how far beyond every past story's votes an interval is still given
+
+
+@dataclass(frozen=True, repr=False)
+class Prediction:
+    """Forecasts for some stories, beside log-linear extrapolation."""
+
+    stories: pd.DataFrame
+    """A row a story: its `age` and `votes` when forecast, its `chance` of promotion, the `forecast`
+    of its final votes with the interval `low` to `high`, and the same from the `baseline`. Where
+    the record goes on to the end: its `final` votes, whether it was `promoted`, and the `quantile`
+    of the forecast at which it ended, drawn uniformly over ties."""
+    scores: pd.DataFrame
+    """For stories whose end is known, by `group` and `method`: the RMS `error` in log final votes,
+    the `coverage` of the intervals by those quantiles, the share `inside` them, ends included, and
+    the `brier` score of the chances of stories not yet promoted."""
+    level: float
+    horizon: float
+    learned_from: int
+    notes: tuple[str, ...]
+
+    def findings(self) -> list[str]:
+        """What was forecast and how well, in sentences."""
+        stories, interval = self.stories, f"{percent(self.level)} interval"
+        best = stories.loc[stories.forecast.idxmax()]
+        found = [
+            f"Forecast the votes of {count(len(stories), 'story', 'stories')} at "
+            f"{self.horizon:g} hours, having learned from {self.learned_from:,} past ones.",
+            f"The highest forecast is for story {stories.story[best.name]}: "
+            f"{best.forecast:,.0f} votes, from {best.votes:,.0f} at {number(best.age)} hours"
+            + ("" if np.isnan(best.low) else f" ({interval} {best.low:,.0f} to {best.high:,.0f})")
+            + f". Log-linear extrapolation says {best.baseline:,.0f}.",
+        ]
+        for group, scores in self.scores.groupby("group", sort=False):
+            model, baseline = scores.itertuples()
+            change = model.error / max(baseline.error, 1e-12) - 1
+            found.append(
+                f"On {group} ({model.stories:,}), the RMS error in log final votes is "
+                f"{number(model.error)}, against the baseline's {number(baseline.error)}: "
+                f"{percent(abs(change))} {'higher' if change > 0 else 'lower'}. The {interval}s "
+                f"cover {percent(model.coverage, 3)}, and its {percent(baseline.coverage, 3)}."
+            )
+        return found
+
+    def cautions(self) -> list[str]:
+        """What the forecasts rest on."""
+        return list(self.notes)
+
+    def to_data(self) -> dict[str, Any]:
+        """The sentences, the scores and the forecasts."""
+        told = {"findings": self.findings(), "cautions": self.cautions()}
+        return told | {name: value for name, value in vars(self).items() if name != "notes"}
+
+    def __repr__(self) -> str:
+        return "\n".join([*self.findings(), *self.cautions()])
+
+
+def predict(
+    history: History,
+    past: History,
+    parameters: Parameters = TABLE_1,
+    *,
+    hours: float | None = None,
+    votes: int | None = None,
+    horizon: float = 96,
+    level: float = 0.9,
+    page_size: int = 15,
+    seed: int = 1,
+    progress: Progress = silent,
+) -> Prediction:
+    """Forecast each story of `history` at the age `horizon`, learning from the stories of `past`.
+
+    A forecast uses a story's first `hours` or its first `votes`, whichever ends sooner, or all that
+    is known if that is less. The rest of its record serves only to score the forecast. With
+    `votes` alone, stories that never got so many are left out.
+    """
+    _check(hours, votes, horizon, level)
+    random = streams.generator(seed, "prediction")
+    history, past = by_rule(history, parameters), by_rule(past, parameters)
+    site = survey(past, parameters, page_size).parameters.steady()
+    past = past.select(_finished(past, horizon))
+    history, ages, cut_short = _cuts(history, hours, votes, horizon)
+    if not len(history):
+        raise InputError(f"No story has {votes} votes. Ask for fewer.")
+    # Past stories are cut as these are: by the same rule, or at their ages where records end.
+    past, past_ages, _ = _cuts(past, hours, votes, horizon)
+    limits = random.choice(np.where(cut_short, ages, np.inf), len(past))
+    kept = np.arange(len(past)) % max(math.ceil(len(past) / _MOST_PAST), 1) == 0
+    past, past_ages = past.select(kept), np.minimum(past_ages, limits)[kept]
+    if len(past) < FEWEST_PAST:
+        raise InputError(
+            f"There are {len(past)} past stories that were followed for {horizon:g} hours"
+            f"{f' and got {votes} votes' * bool(votes)}, and {FEWEST_PAST} are needed. "
+            "Give more, shorten the horizon, or learn from a scenario."
+        )
+    progress("Forecasting", 0, 3)
+    early, learning = _comparable(history.until(ages), past.until(past_ages))
+    population = fit_population(learning.total(learning.gained), expose(learning, site).total)
+    known = outlook(learning, past_ages, site, population, horizon)
+    progress("Forecasting", 1, 3)
+    evidence = outlook(early, ages, site, population, horizon)
+    progress("Forecasting", 2, 3)
+    ends = _ends(history, horizon, _finished(history, horizon) & (ages < horizon))
+    table = pd.DataFrame({"story": history.stories.story, "age": ages, "votes": early.votes})
+    table, scores = _forecast(table, evidence, ends, known, _ends(past, horizon), level, random)
+    notes = list(history.notes)
+    strange = evidence.votes > known.votes.max() + _UNHEARD_OF
+    table.loc[strange, ["low", "high"]] = np.nan
+    table.loc[ages >= horizon, ["forecast", "low", "high"]] = table.votes
+    if strange.any():
+        notes.append(
+            "Stories with far more votes than any past story had by then get no interval, and "
+            f"their forecasts are not to be trusted: {strange.sum():,} of {len(table):,}. "
+            "Learn from this site's own past."
+        )
+    return Prediction(table, scores, level, horizon, len(past), tuple(notes))
+
+
+def split(history: History, share: float = 0.5) -> tuple[History, History]:
+    """The later stories, and the record as it stood when they began: `predict`'s two arguments.
+
+    `share` is the part of the stories that goes to the past.
+    """
+    if not 0 < share < 1:
+        raise InputError(f"The share to learn from is {share}. Give a number between 0 and 1.")
+    born = history.stories.submitted_at
+    moment = float(born.quantile(share))
+    past = history.select(born < moment)
+    past = past.until(moment - past.stories.submitted_at).replace(end=moment)
+    return history.select(born >= moment), past
+
+
+def _check(hours: float | None, votes: int | None, horizon: float, level: float) -> None:
+    if checked("horizon", horizon, LONGEST) == 0:
+        raise InputError("horizon is 0. Give the age in hours at which votes are final.")
+    if hours is not None and checked("hours", hours) >= horizon:
+        raise InputError(f"hours is {hours:g}, which is not before the horizon of {horizon:g}.")
+    if votes is not None and checked("votes", votes) < 1:
+        raise InputError(f"votes is {votes}. Give 1 or more.")
+    if not 0.1 <= level <= 0.99:
+        raise InputError(f"level is {level}. Give a number from 0.1 to 0.99, such as 0.9.")
+
+
+def _watched(history: History) -> Floats:
+    """How long after its submission each story could have been seen to gain votes."""
+    stories = history.stories
+    return (stories.followed if history.is_log else history.end - stories.submitted_at).to_numpy()
+
+
+def _finished(history: History, horizon: float) -> NDArray[np.bool_]:
+    return _watched(history) >= horizon - 1e-6
+
+
+def _cuts(
+    history: History, hours: float | None, votes: int | None, horizon: float
+) -> tuple[History, Floats, NDArray[np.bool_]]:
+    """The stories to forecast, the age at which each is, and whether its record set that age."""
+    ages = np.full(len(history), horizon if hours is None else hours, dtype=float)
+    if votes is not None:
+        reached = history.age_at_vote(votes)
+        wanted = (reached < horizon) | (hours is not None)
+        history, ages = history.select(wanted), np.fmin(ages, reached)[wanted]
+    return history, np.minimum(ages, _watched(history)), _watched(history) < ages
+
+
+def _comparable(early: History, past: History) -> tuple[History, History]:
+    """Both records, cut down to the kinds of fact that each of them has."""
+    if early.from_submission != past.from_submission:
+        raise InputError(
+            "Only one of the two records has times of submission, so ages cannot be compared. "
+            "Learn from the same site's snapshots, with --history or --backtest."
+        )
+    pair = [early, past]
+    if early.is_log != past.is_log:
+        gaps = np.diff((past if early.is_log else early).counts.age)
+        every = float(np.median(gaps[gaps > 0])) if (gaps > 0).any() else 1.0
+        pair = [record.snapshots(every) if record.is_log else record for record in pair]
+    if any(record.stories.fans.isna().all() for record in pair):
+        pair = [record.replace(stories=record.stories.assign(fans=np.nan)) for record in pair]
+    shared = pair[0].counts.columns.intersection(pair[1].counts.columns)
+    if "new_fans" not in shared:  # without a network, a mark may mean the submitter's fans only
+        shared = shared.drop("by_fan", errors="ignore")
+    early, past = (record.replace(counts=record.counts[shared]) for record in pair)
+    return early, past
+
+
+def _ends(history: History, horizon: float, known: Any = True) -> pd.DataFrame:
+    promoted = history.stories.promoted_at <= horizon
+    ends = pd.DataFrame({"final": history.votes_at(horizon), "promoted": promoted}, dtype=float)
+    return ends.where(pd.Series(known, ends.index), axis=0)
+
+
+def _forecast(
+    table: pd.DataFrame,
+    evidence: pd.DataFrame,
+    ends: pd.DataFrame,
+    known: pd.DataFrame,
+    known_ends: pd.DataFrame,
+    level: float,
+    random: np.random.Generator,
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The table of stories with both forecasts added, and their scores."""
+    growth = (np.log(known_ends.final) - known.votes).to_numpy()
+    final, basis = ends.final.to_numpy(), Basis.over(known.to_numpy(), random)
+    model = Corrected.learn(basis, known, growth).forecast(evidence, level, final)
+    line = LogLinear.learn(known, growth).forecast(evidence, level, final)
+    waiting, promoted = known.promoted == 0, known_ends.promoted.to_numpy(bool)
+    odds = [
+        np.where(evidence.promoted, 1, chances(of(known[waiting]), promoted[waiting], of(evidence)))
+        for of in (lambda rows: basis(rows.to_numpy()), LogLinear.columns)
+    ]
+    ties = random.random(len(table))
+    table = table.assign(
+        chance=odds[0],
+        forecast=model.votes,
+        low=model.low,
+        high=model.high,
+        baseline_chance=odds[1],
+        baseline=line.votes,
+        baseline_low=line.low,
+        baseline_high=line.high,
+    )
+    scored = ends.final.notna().to_numpy()
+    if scored.any():
+        quantile = np.where(scored, model.below + ties * (model.through - model.below), np.nan)
+        table = table.assign(final=final, promoted=ends.promoted, quantile=quantile)
+    groups = {"all stories": (scored, line)}
+    going, were_going = table.votes.to_numpy() >= _GOING, known.votes > math.log(_GOING - 0.5)
+    if were_going.sum() >= FEWEST_PAST and not going[scored].all():
+        refitted = LogLinear.learn(known[were_going], growth[were_going])
+        groups[f"stories with {_GOING} votes by then"] = (
+            scored & going,
+            refitted.forecast(evidence, level, final),
+        )
+    surprises = [np.where(evidence.promoted, np.nan, p - ends.promoted) for p in odds]
+    scores = [
+        (group, method, *_score(forecast, surprise, final, ties, level, rows))
+        for group, (rows, baseline) in groups.items()
+        if rows.any()
+        for method, forecast, surprise in zip(
+            ("model", "baseline"), (model, baseline), surprises, strict=True
+        )
+    ]
+    names = ["group", "method", "stories", "error", "coverage", "inside", "brier"]
+    return table, pd.DataFrame(scores, columns=names)
+
+
+def _score(
+    forecast: Forecast, surprise: Floats, final: Floats, ties: Floats, level: float, rows: Any
+) -> tuple[int, float, float, float, float]:
+    quantile = forecast.below + ties * (forecast.through - forecast.below)
+    return (
+        int(rows.sum()),
+        math.sqrt(np.mean(np.log(forecast.votes / final)[rows] ** 2)),
+        float(np.mean(np.abs(quantile[rows] - 0.5) <= level / 2)),
+        float(np.mean(((forecast.low <= final) & (final <= forecast.high))[rows])),
+        float(pd.Series(surprise[rows] ** 2).mean()),
+    )
