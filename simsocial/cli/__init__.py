@@ -14,6 +14,8 @@ _MODULES = [
     "run",
     "scenarios",
     "studies",
+    "calibrate",
+    "explain",
     "threads",
     "votes",
 ]

@@ -1,1 +1,146 @@
 """`simsocial run`."""
+
+import dataclasses
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from simsocial.cli import options, output
+from simsocial.cli.app import app
+
+if TYPE_CHECKING:
+    from simsocial.scenario import Scenario
+    from simsocial.streams import Seeds
+    from simsocial.studies.stored_runs import Recipe
+
+
+class Engine(StrEnum):
+    compiled = "compiled"
+    agents = "agents"
+
+
+class Logs(StrEnum):
+    stream = "stream"
+    keep = "keep"
+    none = "none"
+
+
+@app.command()
+def run(
+    scenario: Annotated[
+        str,
+        typer.Argument(
+            metavar="SCENARIO",
+            help="A scenario file, a bundled name, or a stored run to repeat.",
+            show_default=False,
+        ),
+    ],
+    settings: options.Set = None,
+    seed: options.Seed = None,
+    engine: Annotated[
+        Engine | None,
+        typer.Option(
+            help="`agents` runs every user through Python: far slower, and the same tables."
+        ),
+    ] = None,
+    logs: Annotated[
+        Logs,
+        typer.Option(
+            help="Write votes and comments as they happen, hold them in memory, or leave them out."
+        ),
+    ] = Logs.stream,
+    out: options.Out = None,
+    allow_code: options.AllowCode = False,
+    as_json: options.Json = False,
+) -> None:
+    """Simulate a site, compare it with both papers' models, and write its tables and report."""
+    recipe, repeated = _recipe(scenario, settings, seed, engine)
+    _run(recipe, out, allow_code, as_json, logs, repeated)
+
+
+def run_and_show(
+    scenario: "Scenario",
+    seed: "int | Seeds",
+    name: str,
+    *,
+    out: Path | None,
+    allow_code: bool,
+    as_json: bool,
+) -> None:
+    """Do what `simsocial run` does, for a scenario that another command has in hand."""
+    from simsocial.studies.stored_runs import Recipe
+
+    _run(Recipe(name, scenario, seed), out, allow_code, as_json, Logs.stream, None)
+
+
+def _run(
+    recipe: "Recipe",
+    out: Path | None,
+    allow_code: bool,
+    as_json: bool,
+    logs: Logs,
+    like: dict[str, Any] | None,
+) -> None:
+    """Make a run, store it and print its findings. `like` is the manifest of one to equal."""
+    stored = recipe.output(out, logs)
+    with output.progress() as progress, stored.writing() as folder:
+        from simsocial.report.run import subtitle, write_run
+        from simsocial.studies.comparison import compare
+        from simsocial.studies.stored_runs import difference_from
+
+        where = folder if logs is Logs.stream else logs is Logs.keep
+        result = recipe.simulate(allow_code=allow_code, logs=where, progress=progress)
+        comparison = compare(result, progress)
+        progress("Writing the report", 0, 1)
+        write_run(comparison, folder, stored.manifest)
+
+    summary: dict[str, Any] = {
+        "out": stored.path,
+        "seed": result.seed,
+        "network": result.network.summary,
+    }
+    summary |= comparison.to_data()
+    if like:
+        difference = difference_from(like, result)
+        summary["same_as_stored"] = not difference
+        summary["cautions"] = [*filter(None, [difference]), *comparison.cautions]
+    if as_json:
+        return output.json(summary)
+    output.heading(f"{recipe.name}: {subtitle(result)}")
+    output.say(result.network.summary)
+    if summary.get("same_as_stored"):
+        output.say("Every story ended as it did in the stored run.")
+    output.say()
+    output.sentences(summary["findings"])
+    output.cautions(summary["cautions"])
+    return output.saved(stored.path)
+
+
+def _recipe(
+    source: str, settings: list[str] | None, seed: int | None, engine: Engine | None
+) -> tuple["Recipe", dict[str, Any] | None]:
+    """What to run, and the manifest of the stored run that it should equal, if there is one."""
+    from simsocial.scenario import catalog, load_scenario, parse_settings
+    from simsocial.studies import results
+    from simsocial.studies.stored_runs import Recipe, read_run_manifest
+
+    overrides = parse_settings(settings) | ({} if seed is None else {"seed": seed})
+    path, manifest = catalog.find(source), None
+    if path.is_dir() or path.name == results.MANIFEST:
+        manifest = read_run_manifest(path)
+        recipe = Recipe.from_manifest(manifest)
+        scenario = load_scenario(recipe.scenario, overrides)
+        used = {str(file.resolve()) for file in scenario.files()}
+        results.check_inputs({"inputs": {k: v for k, v in manifest["inputs"].items() if k in used}})
+    else:
+        scenario = load_scenario(source, overrides)
+        recipe = Recipe(Path(source).stem, scenario, scenario.seed)
+    recipe = dataclasses.replace(
+        recipe,
+        scenario=scenario,
+        seed=scenario.seed if "seed" in overrides else recipe.seed,
+        engine=str(engine or recipe.engine),
+    )
+    return recipe, None if overrides else manifest

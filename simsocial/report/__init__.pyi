@@ -15,3 +15,7 @@ from . import vote_figures as vote_figures
 from .vote_report import prediction_page as prediction_page
 from .vote_report import solve_page as solve_page
 from .vote_report import votes_page as votes_page
+from . import run_figures as run_figures
+from .calibration import calibration_page as calibration_page
+from .gap import gap_page as gap_page
+from .run import run_page as run_page

@@ -12,3 +12,8 @@ from .thread_analysis import ThreadAnalysis as ThreadAnalysis
 from .thread_analysis import analyse_threads as analyse_threads
 from .votes import simulated_past as simulated_past
 from .votes import votes_of as votes_of
+from .calibration import calibrate as calibrate
+from .calibration_result import Calibration as Calibration
+from .comparison import Comparison as Comparison
+from .gap import explain_gap as explain_gap
+from .gap_result import Gap as Gap

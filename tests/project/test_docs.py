@@ -54,7 +54,9 @@ def test_examples_run(page, tmp_path):
 )
 def test_a_wrong_example_fails_at_its_line(ending, message, tmp_path):
     page = tmp_path / "page.md"
-    start = "<!-- file: a.txt -->\n```text\nsome\n```\n```python\ntext = open('a.txt').read()\n```\n"
+    start = (
+        "<!-- file: a.txt -->\n```text\nsome\n```\n```python\ntext = open('a.txt').read()\n```\n"
+    )
     page.write_text(start + ending)
     result = run_examples(page, tmp_path)
     assert result.returncode != 0

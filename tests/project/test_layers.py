@@ -23,7 +23,7 @@ LAYERS = [
 ]
 # `from simsocial import simulate` reaches the layer that the name comes from.
 EXPORTS = {
-    alias.name: node.module or alias.name
+    alias.name: (node.module or alias.name).partition(".")[0]
     for node in ast.parse((PACKAGE / "__init__.pyi").read_text()).body
     if isinstance(node, ast.ImportFrom)
     for alias in node.names
@@ -79,7 +79,9 @@ def test_the_check_sees_every_way_of_reaching_up(source, part, expected):
 
 
 @pytest.mark.parametrize(
-    "arguments", [["--help"], ["run", "--help"], ["check", "digg-2006"], ["scenarios"]], ids=" ".join
+    "arguments",
+    [["--help"], ["run", "--help"], ["check", "digg-2006"], ["scenarios"]],
+    ids=" ".join,
 )
 def test_quick_commands_load_no_slow_library(arguments):
     command = [sys.executable, "-X", "importtime", "-m", "simsocial", *arguments]

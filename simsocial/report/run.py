@@ -1,0 +1,169 @@
+"""The report of one run, and saving a run with it."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from simsocial import words
+from simsocial.report import run_figures, thread_figures
+from simsocial.report.page import Page
+from simsocial.scenario import dump_yaml
+from simsocial.studies import results
+from simsocial.studies.comparison import Comparison, compare
+from simsocial.studies.comparison_votes import READINGS
+from simsocial.studies.metrics import METRICS
+from simsocial.studies.stored_runs import Location, Recipe, write_tables
+from simsocial.threads.judging import STATISTICS
+
+if TYPE_CHECKING:
+    from simsocial.site import Run
+
+_OUTCOMES = {
+    "upcoming_speed": "k_u, pages an hour on the upcoming list",
+    "front_speed": "k_f, pages an hour on the front list",
+    "fan_scale": "a, the scale of new fans",
+    "fan_decay": "b, their decay",
+}
+_THREAD_FIGURES = ["root_degree", "subtree_sizes", "mean_depth", "direct_share", "drawn"]
+
+
+def save_run(run: Run | Comparison, out: Location | None = None, name: str = "run") -> Path:
+    """Store a run as `simsocial run` does, and return its folder: by default, under `results/`."""
+    comparison = run if isinstance(run, Comparison) else compare(run)
+    log = comparison.run.logs.get("votes")
+    logs = "none" if log is None else "stream" if isinstance(log, Path) else "keep"
+    output = Recipe.of(comparison.run, name).output(out, logs)
+    with output.writing() as folder:
+        write_run(comparison, folder, output.manifest)
+    return output.path
+
+
+def write_run(comparison: Comparison, folder: Path, manifest: results.Manifest) -> None:
+    """Fill a result's folder with a run's tables, its comparison and its report."""
+    write_tables(comparison.run, folder, manifest)
+    comparison.votes.stories.to_parquet(folder / "comparison.parquet", index=False)
+    manifest["comparison"] = comparison.to_data()
+    run_page(comparison, manifest["name"]).save(folder / results.REPORT)
+
+
+def run_page(run: Run | Comparison, name: str = "") -> Page:
+    """The report of a run, or of its comparison. It shows in a notebook, and has `save`."""
+    comparison = run if isinstance(run, Comparison) else compare(run)
+    title = f"A run of {name}" if name not in ("", "run") else "A run"
+    page = Page(title, subtitle(comparison.run), comparison.findings, comparison.cautions)
+    if comparison.metrics["stories"]:
+        page.numbers(_headlines(comparison))
+        _votes(page, comparison)
+        _promotion(page, comparison)
+        _threads(page, comparison)
+        _metrics(page, comparison)
+    page.section("The scenario", comparison.run.scenario.description)
+    page.details("Every key, as resolved", dump_yaml(comparison.run.scenario))
+    return page
+
+
+def subtitle(run: Run) -> str:
+    """The size and seed of a run."""
+    hours = run.scenario.time.duration
+    span = words.count(int(hours) // 24, "day") if hours % 24 == 0 else f"{hours:g} h"
+    seed = f"seeds {tuple(run.seeds)}" if run.seed is None else f"seed {run.seed}"
+    return f"{words.count(run.network.users, 'user')}, a cohort of {span}, {seed}"
+
+
+def _headlines(comparison: Comparison) -> dict[str, object]:
+    cohort, metrics = comparison.run.cohort, comparison.metrics
+    return {
+        "stories in the cohort": len(cohort),
+        "promoted": words.percent(metrics["promoted_share"]),
+        "first views": cohort["views"].sum(),
+        "votes": cohort["votes"].sum(),
+        "comments": cohort["comments"].sum(),
+        "Gini of votes": metrics["vote_gini"],
+    }
+
+
+def _votes(page: Page, comparison: Comparison) -> None:
+    page.section(
+        "Votes against the rate equation",
+        "The equation of Lerman and others (2011) gives a story's expected votes from its interest "
+        "r and its submitter's fans. It is solved for every story twice: with the paper's Table 1, "
+        "and with this scenario's values and the four that are outcomes of a site, as measured.",
+    )
+    page.figure(
+        run_figures.vote_curves(comparison),
+        "Stories of high, middling and low interest, promoted ones if there are any. "
+        "Dashes are the equation at the measured values.",
+    )
+    page.figure(
+        run_figures.vote_distribution(comparison),
+        "The distribution of final votes. The equation's has no luck in it.",
+    )
+    page.figure(
+        run_figures.predicted_votes(comparison),
+        "Each point is a story. On the line, the equation at the measured values is exactly right.",
+    )
+    page.figure(
+        run_figures.new_fans(comparison),
+        "Users who follow this voter and no earlier one. The equation takes them to be a N^-b.",
+    )
+    outcomes = comparison.votes.outcomes.rename(index=_OUTCOMES, columns=READINGS)
+    page.table(
+        outcomes, "The outcomes that the equation needs. A dash is one that this run cannot show."
+    )
+
+
+def _promotion(page: Page, comparison: Comparison) -> None:
+    scores = comparison.votes.scores
+    page.section(
+        "Promotion",
+        'Few stories are promoted, so always guessing "not promoted" is already right for '
+        f"{words.percent(scores['guess_accuracy'].iloc[0], 3)}. The equation has to beat that."
+        if scores["guess_accuracy"].iloc[0] > 0.5
+        else 'Always guessing "not promoted" is right for '
+        f"{words.percent(scores['guess_accuracy'].iloc[0], 3)} of stories.",
+    )
+    for reading, values in (("measured", "the measured values"), ("table_1", "Table 1's values")):
+        table = comparison.votes.confusion(reading).add_prefix("site: ")
+        right = words.percent(scores.loc[reading, "accuracy"], 3)
+        page.table(table, f"Stories by their fate, at {values}. The equation is right for {right}.")
+
+
+def _threads(page: Page, comparison: Comparison) -> None:
+    if not (threads := comparison.threads) or not threads.fit.choices:
+        return
+    which = "every thread of the cohort"
+    if threads.share < 1:
+        which = f"the threads of the first {words.percent(threads.share)} of the cohort's stories"
+    page.section(
+        "Threads against the tree model",
+        f"The `{threads.fit.model}` model is fitted to {which}. Each is then grown again from the "
+        "fit, at its own size, as Gómez, Kappen and Kaltenbrunner (2011) did with real ones.",
+    )
+    names = {"put_in": "put in", "estimate": "fitted", "low": "95% from", "high": "to", "z": "z"}
+    page.table(
+        threads.parameters[list(names)].rename(columns=names),
+        "The parameters. z is their gap in standard errors, which chance seldom takes past 3.",
+        {"z": lambda z: words.number(z, 2)},
+    )
+    thread_figures.add_figures(page, threads.judgement, "simulated", only=_THREAD_FIGURES)
+    distances = threads.judgement.distances.query("statistic != 'sizes'").dropna()
+    page.table(
+        distances.assign(statistic=distances["statistic"].map(STATISTICS))
+        .drop(columns="model")
+        .rename(columns={"chance": "by chance"}),
+        "How far the simulated threads are from the regrown, beside the distance between two "
+        "regrowths. A statistic differs if it is over three times as far.",
+    )
+
+
+def _metrics(page: Page, comparison: Comparison) -> None:
+    page.section("Metrics", "Experiments and calibration use these names. A dash is undefined.")
+    rows = [
+        (name, words.percent(value, 3) if METRICS[name].unit == "share" else words.number(value),
+         METRICS[name].label, METRICS[name].population)
+        for name, value in comparison.metrics.items()
+    ]  # fmt: skip
+    page.table(pd.DataFrame(rows, columns=["metric", "value", "what", "over"]))

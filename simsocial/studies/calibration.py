@@ -1,0 +1,172 @@
+"""Tuning keys of a scenario until several metrics meet their targets at once."""
+
+import itertools
+import math
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from simsocial import networks
+from simsocial.errors import InputError
+from simsocial.progress import Progress, silent
+from simsocial.scenario import Scenario, load_scenario
+from simsocial.scenario.network import EdgeList
+from simsocial.studies.calibration_result import Calibration
+from simsocial.studies.calibration_search import Search, Values
+from simsocial.studies.calibration_terms import Knob, Range, Target, knobs_of, targets_of
+from simsocial.studies.executors import open_executor
+from simsocial.studies.metrics import MetricLike
+from simsocial.studies.replication import replicate, replication_seeds
+
+_ATTEMPTS = 3  # each with three times the runs of the last
+_LEAST_CHECKS = 8
+
+
+def calibrate(
+    scenario: Scenario | str | os.PathLike[str],
+    tune: Iterable[str] | Mapping[str, Range | None],
+    targets: str | Mapping[MetricLike, float | Range],
+    *,
+    replications: int = 2,
+    rounds: int = 30,
+    seed: int | None = None,
+    workers: int | None = None,
+    cluster: str | None = None,
+    network: Any = None,
+    allow_code: bool = False,
+    progress: Progress = silent,
+) -> Calibration:
+    """Turn the keys in `tune` until each metric's mean meets its target, or is as near as can be.
+
+    `tune` lists dotted keys, or maps each to the (low, high) that it must keep to. `targets` maps
+    metrics to a value, which is met within 5%, or to (low, high), where None leaves an end open.
+    `"digg-2006"` stands for the vote paper's figures.
+
+    Every setting is tried on the same `replications` seeds, for at most `rounds` rounds. The result
+    is then judged on fresh seeds. If only those show a miss, the search goes on with more.
+    """
+    base = load_scenario(scenario)
+    knobs, wanted = knobs_of(base, tune), targets_of(targets)
+    if not (1 <= replications <= 10_000 and rounds >= 1):
+        raise InputError("Give from 1 to 10,000 replications, and at least 1 round.")
+    seed = base.seed if seed is None else seed
+    if network is None and isinstance(base.network, EdgeList):  # read once, not in every round
+        network = networks.read(base.network.path, base.network.direction)
+
+    with open_executor(workers, cluster) as executor:
+
+        def measure(
+            scenarios: dict[str, Scenario], seeds: Sequence[int], stage: str
+        ) -> pd.DataFrame:
+            return replicate(
+                scenarios,
+                seeds,
+                [target.metric for target in wanted],
+                executor=executor,
+                network=network,
+                allow_code=allow_code,
+                progress=lambda _, done, total: progress(stage, done, total),
+            )
+
+        return _Tuning(base, knobs, wanted, measure).run(seed, replications, rounds)
+
+
+@dataclass
+class _Tuning:
+    """One calibration under way. A point is each knob's turn from its start."""
+
+    base: Scenario
+    knobs: list[Knob]
+    targets: list[Target]
+    measure: Callable[[dict[str, Scenario], Sequence[int], str], pd.DataFrame]
+    history: list[dict[str, float]] = field(default_factory=list)
+    runs: int = 0
+    _seeds: Sequence[int] = ()
+    _means: dict[tuple[float, ...], Values] = field(default_factory=dict)
+
+    def run(self, seed: int, replications: int, rounds: int) -> Calibration:
+        search, point = self._search(), np.zeros(len(self.knobs))
+        self.base.with_values(self._values(point))  # a start that is not valid is bad input
+        for attempt in range(_ATTEMPTS):
+            count = replications * 3**attempt
+            self._seeds, self._means = replication_seeds(seed, count, "calibration"), {}
+            if not self.history:
+                self._record(point)
+            start, left = point, rounds + 1 - len(self.history)
+            for point in itertools.islice(search.rounds(start), left):
+                self._record(point)
+            fresh = replication_seeds(seed, max(_LEAST_CHECKS, 2 * count), f"check {attempt}")
+            result = self._judge(point, fresh)
+            if result.met or not self._meets(point) or len(self.history) > rounds:
+                break
+        return result
+
+    def _search(self) -> Search:
+        ends = np.array([(target.low, target.high) for target in self.targets]).T
+        return Search(
+            self._gaps,
+            turns=np.array([knob.turns() for knob in self.knobs]).T,
+            open_ends=np.where(np.isinf(ends), 0, [[-np.inf], [np.inf]]),
+        )
+
+    def _values(self, point: Values) -> dict[str, float]:
+        return {knob.key: knob.value(turn) for knob, turn in zip(self.knobs, point, strict=True)}
+
+    def _gaps(self, points: Values) -> Values:
+        means = self._means_at(points)
+        return np.column_stack([t.gap(mean) for t, mean in zip(self.targets, means.T, strict=True)])
+
+    def _meets(self, point: Values) -> bool:
+        means = self._means_at(point[None])[0]
+        return all(t.low <= mean <= t.high for t, mean in zip(self.targets, means, strict=True))
+
+    def _means_at(self, points: Values) -> Values:
+        """Each point's metrics. They are all NaN where the scenario would not be valid."""
+        settings = [self._values(point) for point in points]
+        new = {}
+        for values in settings:
+            if (key := tuple(values.values())) not in self._means:
+                self._means[key] = np.full(len(self.targets), math.nan)
+                try:
+                    new[key] = _label(values), self.base.with_values(values)
+                except InputError:
+                    continue
+        if new:
+            stage = f"Round {len(self.history)}" if self.history else "Measuring the start"
+            means = self._run(dict(new.values()), self._seeds, stage).groupby(level=0, sort=False)
+            self._means.update(zip(new, means.mean().to_numpy(), strict=True))
+        return np.array([self._means[tuple(values.values())] for values in settings])
+
+    def _run(
+        self, scenarios: dict[str, Scenario], seeds: Sequence[int], stage: str
+    ) -> pd.DataFrame:
+        runs = self.measure(scenarios, seeds, stage)
+        self.runs += len(runs)
+        for failed in runs[runs["error"].notna()].itertuples():
+            raise InputError(
+                f"The run with {failed.arm} and seed {failed.seed} failed: {failed.error}"
+            )
+        return runs.set_index("arm")[[target.metric.name for target in self.targets]]
+
+    def _record(self, point: Values) -> None:
+        names = [target.metric.name for target in self.targets]
+        means = dict(zip(names, self._means_at(point[None])[0], strict=True))
+        self.history.append(self._values(point) | means)
+
+    def _judge(self, point: Values, seeds: Sequence[int]) -> Calibration:
+        values = self._values(point)
+        tuned = self.base.with_values(values)
+        checks = self._run({_label(values): tuned}, seeds, "Checking on fresh seeds")
+        history = pd.DataFrame(self.history).rename_axis("round")
+        checks = checks.set_axis(pd.Index(seeds, name="seed"))
+        return Calibration(
+            tuned, tuple(self.knobs), tuple(self.targets), history, checks, self.runs
+        )
+
+
+def _label(values: dict[str, float]) -> str:
+    return ", ".join(f"{key}={value}" for key, value in values.items())

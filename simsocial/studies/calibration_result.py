@@ -1,0 +1,145 @@
+"""What a calibration reached."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from simsocial.scenario import Scenario, dump_yaml
+from simsocial.studies.calibration_terms import Knob, Target
+from simsocial.studies.effects import critical_t
+from simsocial.words import count, listing, number
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Calibration:
+    """A tuned scenario, and how it stands to its targets on seeds that the search never saw."""
+
+    scenario: Scenario
+    knobs: tuple[Knob, ...]
+    targets: tuple[Target, ...]
+    history: pd.DataFrame
+    """The keys, and the metrics on the search's own seeds, at the start and after each round."""
+    checks: pd.DataFrame
+    """The metrics of the tuned scenario, with a row for each fresh seed."""
+    runs: int
+
+    @property
+    def values(self) -> dict[str, float]:
+        """The tuned value of each key."""
+        return {knob.key: self.history[knob.key].iloc[-1].item() for knob in self.knobs}
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """Each target's `low` and `high`, the metric at the `start` and as `reached`, and `met`.
+
+        `margin` is the half-width of the 95% interval of `reached`.
+        """
+        table = pd.DataFrame(
+            {
+                "low": [target.low for target in self.targets],
+                "high": [target.high for target in self.targets],
+                "start": self.history[self.checks.columns].iloc[0],
+                "reached": self.checks.mean(),
+                "margin": self.checks.sem() * critical_t(self.checks.count() - 1),
+            }
+        )
+        met = table["reached"].between(table["low"], table["high"])
+        return table.assign(met=met).rename_axis("metric")
+
+    @property
+    def met(self) -> bool:
+        """Whether every target was met."""
+        return bool(self.table["met"].all())
+
+    @property
+    def findings(self) -> list[str]:
+        """What was met, with which values, and each miss."""
+        table, total = self.table, len(self.targets)
+        verdict = f"{table['met'].sum()} of {total} targets are met"
+        if total == 1 or self.met:
+            whole = f"All {total} targets are" if total > 1 else "The target is"
+            verdict = f"{whole} {'met' if self.met else 'missed'}"
+        changes = [
+            f"`{knob.key}` from {knob.start:g} to {value:g}"
+            for knob, value in zip(self.knobs, self.values.values(), strict=True)
+            if value != knob.start
+        ]
+        return [
+            f"{verdict}, judged on {len(self.checks)} seeds that the search never used.",
+            f"In {count(len(self.history) - 1, 'round')} and {self.runs:,} runs, the search moved "
+            f"{listing(changes) or 'no key'}.",
+            *(
+                _miss(target, table.at[target.metric.name, "reached"])
+                for target in self.targets
+                if not table.at[target.metric.name, "met"]
+            ),
+        ]
+
+    @property
+    def cautions(self) -> list[str]:
+        """Why a target may have been missed, or only just met."""
+        table, found = self.table, []
+        room = pd.concat([table.reached - table.low, table.high - table.reached], axis=1).min(
+            axis=1
+        )
+        if unsure := _names(table, room.abs() < table["margin"]):
+            found.append(
+                f"The 95% interval crosses an end of the target for {unsure}, so other seeds could "
+                "change the verdict. More replications or a longer `time.duration` would tell."
+            )
+        if patchy := _names(table, self.checks.isna().any() & self.checks.notna().any()):
+            found.append(f"Some runs left {patchy} undefined. The means are over the others.")
+        if not self.met:
+            pairs = zip(self.knobs, self.values.values(), strict=True)
+            ended = [f"`{knob.key}`" for knob, value in pairs if value in (knob.low, knob.high)]
+            found.append(
+                f"The search reached the end of the range of {listing(ended)}."
+                if ended
+                else "The search is local. Tune more keys, start elsewhere or allow more rounds; "
+                "the targets may also conflict."
+            )
+        return found
+
+    def to_yaml(self) -> str:
+        """The tuned scenario as a file, with every key."""
+        table = self.table
+        notes = [f"Tuned by simsocial calibrate: {', '.join(self.values)}."] + [
+            f"{row.Index}: {number(row.reached)}, for a target of {target}"
+            + ("." if row.met else ". Missed.")
+            for row, target in zip(table.itertuples(), self.targets, strict=True)
+        ]
+        lines = "\n".join(notes).splitlines()
+        return "".join(f"# {line}\n" for line in lines) + dump_yaml(self.scenario)
+
+    def to_data(self) -> dict[str, Any]:
+        """The verdict, as `results.to_json` takes it."""
+        return {
+            "met": self.met,
+            "values": self.values,
+            "targets": self.table.to_dict("index"),
+            "findings": self.findings,
+            "cautions": self.cautions,
+            "rounds": len(self.history) - 1,
+            "runs": self.runs,
+        }
+
+    def __repr__(self) -> str:
+        return "\n".join([*self.findings, *self.cautions, self.table.to_string()])
+
+    def _repr_html_(self) -> str:
+        return self.table.to_html()
+
+
+def _names(table: pd.DataFrame, chosen: pd.Series) -> str:
+    return listing([f"`{name}`" for name in table.index[chosen]])
+
+
+def _miss(target: Target, reached: float) -> str:
+    name, population = target.metric.name, target.metric.population
+    if math.isnan(reached):
+        return (
+            f"`{name}` was missed: it is taken over {population}, and was undefined in every run."
+        )
+    return f"`{name}` was missed: it is {number(reached)}, and should be {target}."

@@ -1,0 +1,97 @@
+"""A trust-region search for a point at which several noisy measures all lie in their ranges.
+
+Each round probes every coordinate both ways, fits a linear model to the probes, and tries the
+model's best steps. The probes are far enough apart to see past the noise, and are candidates too,
+so the search still moves where the model is poor or a measure is undefined.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import least_squares
+
+Values = NDArray[np.float64]
+
+AIM = 0.5
+"""The search aims at the middle half of each range, so that fresh seeds still fall inside it."""
+
+_FIRST_RADIUS, _LEAST_RADIUS, _MOST_RADIUS = 0.25, 0.01, 8.0
+_STRIDES = (1, 2, 4)  # in radii
+_DAMPING = 0.3  # of two steps that do equally well, the shorter wins
+
+
+@dataclass(frozen=True)
+class Search:
+    """`gaps` takes a row for each point, and gives a row of gaps: -1 to 1 is in range, or NaN."""
+
+    gaps: Callable[[Values], Values]
+    turns: Values
+    """The least and the most of each coordinate, in two rows."""
+    open_ends: Values
+    """The least and the most gap that counts, in two rows: 0 on the side where a range is open."""
+
+    def rounds(self, point: Values) -> Iterator[Values]:
+        """The best point after each round, until it is good enough or cannot be bettered."""
+        radius, idle, gaps = _FIRST_RADIUS, 0, self.gaps(point[None])[0]
+        while not self._within(gaps, AIM if idle == 0 else 0.9) and idle < 4:
+            points, found = self._candidates(point, gaps, radius)
+            best = min(range(len(points)), key=lambda row: self._badness(found[row]))
+            (unknown, loss), (was_unknown, was) = self._badness(found[best]), self._badness(gaps)
+            if (unknown, loss) < (was_unknown, was):
+                radius = float(np.clip(np.abs(points[best] - point).max() / 2, radius / 2, 0.5))
+                point, gaps = points[best], found[best]
+                idle = 0 if unknown < was_unknown or loss < 0.98 * was else idle + 1
+            elif self._is_flat(found, gaps) and radius < _MOST_RADIUS:
+                radius *= 2
+            else:
+                radius, idle = max(radius / 2.5, _LEAST_RADIUS), idle + 1
+            yield point
+
+    def _counted(self, gaps: Values) -> Values:
+        return np.clip(gaps, *self.open_ends)
+
+    def _within(self, gaps: Values, reach: float) -> bool:
+        return bool((np.abs(self._counted(gaps)) <= reach).all())
+
+    def _excess(self, gaps: Values) -> Values:
+        gaps = self._counted(gaps)
+        return gaps - np.clip(gaps, -0.8 * AIM, 0.8 * AIM)
+
+    def _badness(self, gaps: Values) -> tuple[int, float]:
+        """A point at which every measure is defined beats any at which one is not."""
+        return int(np.isnan(gaps).sum()), float(np.nansum(self._excess(gaps) ** 2))
+
+    def _is_flat(self, found: Values, gaps: Values) -> bool:
+        """Whether nothing that is amiss responded, as when no probe has yet promoted a story."""
+        amiss = self._excess(gaps) != 0
+        tried = found[~np.isnan(found).all(axis=1) | np.isnan(gaps).all()]
+        return bool(np.isclose(tried[:, amiss], gaps[amiss], equal_nan=True).all())
+
+    def _candidates(self, point: Values, gaps: Values, radius: float) -> tuple[Values, Values]:
+        offsets = radius * np.eye(len(point))
+        probes = np.clip(point + np.vstack([offsets, -offsets]), *self.turns)
+        probed = self.gaps(probes)
+        slopes = _slopes(probes - point, probed - gaps)
+        steps = np.array([self._step(point, gaps, slopes, radius * n) for n in _STRIDES])
+        return np.vstack([probes, steps]), np.vstack([probed, self.gaps(steps)])
+
+    def _step(self, point: Values, gaps: Values, slopes: Values, reach: float) -> Values:
+        def residuals(step: Values) -> Values:
+            return np.append(np.nan_to_num(self._excess(gaps + step @ slopes)), _DAMPING * step)
+
+        # The solver crawls from a start on a bound, so the bounds are widened by a little.
+        low, high = np.clip(self.turns - point, -reach, reach)
+        step = least_squares(
+            residuals, 0 * point, bounds=(low - 1e-3, high + 1e-3), method="dogbox"
+        )
+        return np.clip(point + step.x, *self.turns)
+
+
+def _slopes(offsets: Values, changes: Values) -> Values:
+    """Each gap's slope along each coordinate, from whichever of its two probes are defined."""
+    count = offsets.shape[1]
+    lengths = offsets.sum(axis=1).reshape(2, count, 1) * ~np.isnan(changes.reshape(2, count, -1))
+    rises = (lengths * np.nan_to_num(changes.reshape(2, count, -1))).sum(axis=0)
+    return rises / np.maximum((lengths**2).sum(axis=0), 1e-300)

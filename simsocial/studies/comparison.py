@@ -1,0 +1,78 @@
+"""A run compared with both papers' models."""
+
+from __future__ import annotations
+
+import html
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from simsocial.progress import Progress, silent
+from simsocial.studies import comparison_cautions, comparison_findings
+from simsocial.studies.comparison_threads import ThreadComparison, compare_threads
+from simsocial.studies.comparison_votes import VoteComparison, compare_votes
+from simsocial.studies.metrics import STANDARD, measure
+
+if TYPE_CHECKING:
+    from simsocial.site import Run
+
+_METRICS = ("stories", *STANDARD, "one_vote_share", "promoted_votes", "promoted_comments")
+_FANS = ("promoted_by_fan_share", "promoted_via_friends_share")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison:
+    """How a run's votes stand to the rate equation, and its threads to the tree model."""
+
+    run: Run
+    metrics: dict[str, float]
+    votes: VoteComparison
+    threads: ThreadComparison | None
+    """None if the cohort has no comments, or the run kept no logs."""
+
+    @cached_property
+    def findings(self) -> list[str]:
+        """What the comparison found, in sentences."""
+        return list(comparison_findings.findings(self))
+
+    @cached_property
+    def cautions(self) -> list[str]:
+        """Why the models might not apply, or the run be too small to tell."""
+        return list(comparison_cautions.cautions(self))
+
+    def to_data(self) -> dict[str, Any]:
+        """All but the table of stories, as `results.to_json` takes it."""
+        votes, threads = self.votes, self.threads
+        return {
+            "findings": self.findings,
+            "cautions": self.cautions,
+            "metrics": self.metrics,
+            "votes": {
+                "parameters": votes.outcomes.to_dict(),
+                "scores": votes.scores.to_dict("index"),
+                "runaway_stories": len(comparison_cautions.runaways(self.run)),
+            },
+            "threads": threads
+            and {
+                "model": threads.fit.model,
+                "parameters": threads.parameters.to_dict("index"),
+                **threads.judgement.to_data(),
+            },
+        }
+
+    def __repr__(self) -> str:
+        return "\n".join([*self.findings, *(f"Caution: {text}" for text in self.cautions)])
+
+    def _repr_html_(self) -> str:
+        lines = repr(self).splitlines()
+        return "<ul>" + "".join(f"<li>{html.escape(line)}</li>" for line in lines) + "</ul>"
+
+
+def compare(run: Run, progress: Progress = silent) -> Comparison:
+    """Compare a run's cohort with the rate equation and with its tree model."""
+    progress("Comparing", 0, 2)
+    votes = compare_votes(run)
+    progress("Comparing", 1, 2)
+    threads = compare_threads(run)
+    progress("Comparing", 2, 2)
+    return Comparison(run, measure(run, _METRICS + _FANS), votes, threads)

@@ -1,0 +1,137 @@
+"""Why a comparison may mean less than it seems to, in plain words."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from simsocial import voting
+from simsocial.studies.assumptions import outside_the_equation, outside_the_tree_model
+from simsocial.voting.equation import TABLE_1
+from simsocial.words import count, listing, number, percent
+
+if TYPE_CHECKING:
+    from simsocial.site import Run
+    from simsocial.studies.comparison import Comparison
+
+ENOUGH_PROMOTED = 30  # with fewer, the number of promotions is itself uncertain by a fifth
+ENOUGH_STORIES = 200
+ENOUGH_CHOICES = 1000
+CROWDED = 0.2  # once a fifth of users have seen a story, a tenth of its views have been repeats
+
+_INPUTS = {
+    "visit_rate": "ν",
+    "upcoming_share": "c",
+    "friends_rate": "ω",
+    "depth_mean": "µ",
+    "depth_shape": "λ",
+    "threshold": "h",
+    "upcoming_speed": "k_u",
+}
+
+
+def cautions(comparison: Comparison) -> Iterator[str]:
+    """The cautions that apply to a run, the gravest first."""
+    if comparison.metrics["stories"]:
+        for check in (_size, _cascades, _audience, _levers, _another_site, _unmeasured, _threads):
+            yield from check(comparison)
+
+
+def runaways(run: Run) -> pd.DataFrame:
+    """The cohort's stories whose cascades ran away through the network.
+
+    Such a story got most of its votes, and at least 20, through the friends page, and was seen
+    there by a tenth of all users, or by five times as many as Eq. 7 allows at Table 1's values.
+    """
+    cohort = run.cohort
+    spread = cohort[
+        (cohort["votes_friends"] >= 20) & (2 * cohort["votes_friends"] > cohort["votes"])
+    ]
+    seen = np.minimum(spread["votes_friends"] / spread["fan_interest"], spread["views"])
+    told = voting.fans_reached(spread["votes"], TABLE_1.fan_scale, TABLE_1.fan_decay)
+    return spread[seen > np.minimum(run.network.users / 10, 5 * (spread["submitter_fans"] + told))]
+
+
+def _size(comparison: Comparison) -> Iterator[str]:
+    stories = comparison.votes.stories
+    promoted = int(stories["promoted_after"].notna().sum())
+    if len(stories) < ENOUGH_STORIES or 0 < promoted < ENOUGH_PROMOTED:
+        yield (
+            f"The cohort is too small to judge the equation by: it has "
+            f"{count(len(stories), 'story', 'stories')}, {promoted or 'none'} of them promoted. "
+            "Lengthen `time.duration`."
+        )
+
+
+def _cascades(comparison: Comparison) -> Iterator[str]:
+    run, wild = comparison.run, runaways(comparison.run)
+    share = wild["votes"].sum() / run.cohort["votes"].sum()
+    if share > 0.1:
+        reach = wild["views"].mean() / run.network.users
+        yield (
+            f"Cascades run away through the network: {count(len(wild), 'story', 'stories')} spread "
+            f"mostly from fan to fan, reached {percent(reach)} of all "
+            f"users on average, and took {percent(share)} of the votes. The rate equation assumes "
+            "that later voters bring ever fewer new fans, so do not trust it for these stories."
+        )
+
+
+def _audience(comparison: Comparison) -> Iterator[str]:
+    run = comparison.run
+    # Weighted by votes, so that the many stories that nobody sees do not hide the few that count.
+    reach = np.average(run.cohort["views"], weights=run.cohort["votes"]) / run.network.users
+    if reach > CROWDED:
+        yield (
+            f"The audience runs out: the typical vote went to a story that {percent(reach)} of the "
+            f"{count(run.network.users, 'user')} saw. The rate equation treats every view as a new "
+            "user's, so it expects too many votes."
+        )
+
+
+def _levers(comparison: Comparison) -> Iterator[str]:
+    if levers := listing([*map(str, outside_the_equation(comparison.run.scenario))]):
+        yield (
+            f"This site has {levers}. The rate equation assumes otherwise, so a gap from "
+            "it shows the effect of the design as well as the limits of the theory."
+        )
+
+
+def _another_site(comparison: Comparison) -> Iterator[str]:
+    own = voting.Parameters.from_scenario(comparison.run.scenario)
+    differing = [
+        f"{letter} varies" if isinstance(value, voting.Schedule) else f"{letter} is {number(value)}"
+        for name, letter in _INPUTS.items()
+        if (value := getattr(own, name)) != getattr(TABLE_1, name)
+    ]
+    if differing:
+        yield (
+            f"Table 1 describes another site: here {listing(differing)}. Go by the comparison at "
+            "the measured values, which uses this scenario's own."
+        ).replace(" is inf", " is never reached")
+
+
+def _unmeasured(comparison: Comparison) -> Iterator[str]:
+    if not comparison.run.has_logs:
+        yield (
+            "The run kept no logs, so its threads are not compared, and a and b are not measured: "
+            "the equation uses Table 1's, or those of `well_mixed` fans."
+        )
+
+
+def _threads(comparison: Comparison) -> Iterator[str]:
+    if not (threads := comparison.threads):
+        return
+    if threads.fit.choices < ENOUGH_CHOICES:
+        yield (
+            "The threads are too few to judge the tree model by: "
+            f"{count(threads.fit.choices, 'comment')} had a choice of parent."
+        )
+    yield from threads.fit.notes
+    if levers := listing([*map(str, outside_the_tree_model(comparison.run.scenario))]):
+        yield (
+            f"This site has {levers}, so the tree model alone does not pick parents, and "
+            "a fit need not give back the parameters put in."
+        )
