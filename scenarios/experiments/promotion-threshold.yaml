@@ -2,7 +2,7 @@ description: How many votes should it take to reach the front page?
 base: digg-2006
 set: {time.duration: 5d}
 sweep:
-  interface.promotion.votes: [5, 10, 20, 60, 100]
+  interface.promotion.votes: [5, 10, 20, 40, 60, 100]
 metrics:
   - best_missed
   - seen_interest

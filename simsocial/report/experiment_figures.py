@@ -36,9 +36,12 @@ def forest_plot(result: ExperimentResult, arm: str | None = None) -> Chart | Non
         return None
     titles = {metric.name: metric_title(metric) for metric in result.metrics}
     names = [titles[name] for name in effects["metric"]]
-    figure, axes = _forest(effects, names, 100 / effects["baseline"].abs())
+    figure, axes = _forest(arm, effects, names, 100 / effects["baseline"].abs())
+    # Every arm's plot has the same scale, so that they can be compared side by side.
+    ends = result.effects[["low", "high"]].div(result.effects["baseline"].abs() / 100, axis=0)
+    axes.update_datalim([(end, 0) for end in ends.to_numpy().ravel()])
+    axes.autoscale_view(scaley=False)
     axes.set_xlabel("Change from the baseline")
-    figure.suptitle(label(arm, 48), x=0.02, ha="left", fontsize=10, fontweight="bold")
     axes.xaxis.set_major_formatter(lambda value, _: f"{value:+,g}%" if value else "0")
     return figure
 
@@ -51,19 +54,18 @@ def arms_plot(result: ExperimentResult, metric: str | None = None) -> Chart | No
     if effects.empty:
         return None
     effects = effects.loc[effects["difference"].abs().nlargest(MOST_ROWS).index].sort_index()
-    figure, axes = _forest(effects, list(effects["arm"]), 100 if chosen.unit == "share" else 1)
+    scale = 100 if chosen.unit == "share" else 1
+    figure, axes = _forest(metric_title(chosen), effects, list(effects["arm"]), scale)
     unit = step_unit(chosen).strip()
-    axes.set_xlabel("Change from the baseline" + (f"\n({label(unit)})" if unit else ""))
-    figure.suptitle(
-        label(metric_title(chosen), 52), x=0.02, ha="left", fontsize=10, fontweight="bold"
-    )
+    axes.set_xlabel(f"Change, in {label(unit, 20)}" if unit else "Change")
     return figure
 
 
-def _forest(effects: pd.DataFrame, names: list[str], scale: Any) -> tuple[Chart, Axes]:
+def _forest(title: str, effects: pd.DataFrame, names: list[str], scale: Any) -> tuple[Chart, Axes]:
     names = [textwrap.fill(label(name, 56), 28) for name in names]
     pitch = 0.36 if any("\n" in name for name in names) else 0.26
     figure, axes = canvas(height=1.15 + pitch * len(names))
+    figure.suptitle(label(title, 50), x=0.02, ha="left", fontsize=10, fontweight="bold")
     rows = np.arange(len(names))
     axes.axvline(0, color=INK, linewidth=0.8)
     axes.hlines(rows, effects["low"] * scale, effects["high"] * scale, color=BLUE)
@@ -88,7 +90,7 @@ def response_curve(result: ExperimentResult, metric: str | None = None) -> Chart
         return None
     along = max(sweep, key=lambda key: len(sweep[key]))
     figure, axes = canvas(
-        label(along, 48), label(capital(chosen.unit)), title=label(metric_title(chosen), 46)
+        label(along, 48), axis_name(chosen), title=label(metric_title(chosen), 46)
     )
     lines = _lines(result, along)
     for number, (name, arms) in enumerate(lines.items()):
@@ -108,7 +110,7 @@ def response_curve(result: ExperimentResult, metric: str | None = None) -> Chart
     axes.axhline(baseline, color=GREY, linestyle="--", linewidth=1, label="baseline")
     if chosen.unit == "share":
         axes.yaxis.set_major_formatter(ticker.PercentFormatter(1))
-    axes.legend()
+    figure.legend(loc="outside lower center", ncols=2)
     return figure
 
 
@@ -127,7 +129,7 @@ def _places(result: ExperimentResult, axes: Axes, key: str, names: list[str]) ->
     """Where some arms stand on the axis of a swept key, and whether its values are numbers."""
     arms = [result.experiment.arms[name] for name in names]
     # The scenario holds a number where the file has a time with its unit.
-    values = [functools.reduce(_part, split(key), arm.scenario) for arm in arms]
+    values: list[Any] = [functools.reduce(_part, split(key), arm.scenario) for arm in arms]
     ticks = [label(value_text(arm.changes[key]), 24) for arm in arms]
     if not all(isinstance(value, Real) and not isinstance(value, bool) for value in values):
         axes.set_xticks(range(len(arms)), ticks, rotation=25, ha="right", rotation_mode="anchor")
@@ -148,7 +150,12 @@ def _part(whole: Any, word: str) -> Any:
 
 def metric_title(metric: Metric) -> str:
     """A metric's label, to head a figure or a row. † marks one that compares different stories."""
-    return capital(metric.label.removeprefix("the ")) + (" †" if metric.selected else "")
+    return capital(metric.label.removeprefix("the ")) + ("†" if metric.selected else "")
+
+
+def axis_name(metric: Metric) -> str:
+    """The label of an axis that shows a metric. The ticks of a share speak for themselves."""
+    return "" if metric.unit == "share" else label(capital(metric.unit))
 
 
 def metric_named(metrics: tuple[Metric, ...], name: str | None) -> Metric:

@@ -65,7 +65,7 @@ def effects_in_words(result: ExperimentResult) -> pd.DataFrame:
         rows.append(
             {
                 "arm": row.arm,
-                "metric": row.metric + (" †" if metric.selected else ""),
+                "metric": row.metric + ("†" if metric.selected else ""),
                 "baseline": level(metric, row.baseline),
                 "effect": change + step_unit(metric) if row.pairs else words.MISSING,
                 "95% interval": ends if row.pairs > 1 else words.MISSING,

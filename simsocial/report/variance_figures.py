@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib import ticker
 
-from simsocial.report.experiment_figures import metric_named, metric_title
+from simsocial.report.experiment_figures import axis_name, metric_named, metric_title
 from simsocial.report.style import BLUE, GREY, INK, ORANGE, Chart, canvas, label, styled
 from simsocial.studies.sources import SOURCES
 from simsocial.studies.study_result import capital
@@ -12,6 +12,7 @@ from simsocial.studies.variance_result import VarianceResult
 
 MOST_STORIES = 20_000  # more would only darken the cloud
 RANKED_STORIES = 25
+MOST_WORLDS = 100
 
 
 @styled
@@ -58,13 +59,13 @@ def worlds_plot(result: VarianceResult) -> Chart | None:
     if result.stories.empty or not result.stories["votes_deviation"].any():
         return None
     widest = result.stories.nlargest(RANKED_STORIES, "votes_deviation").sort_values("mean_votes")
-    votes = result.votes.loc[widest["story"]].to_numpy()[:, :200]
+    votes = result.votes.loc[widest["story"]].to_numpy()[:, :MOST_WORLDS]
     figure, axes = canvas(f"The {len(widest)} stories that vary most", "Final votes", xticks=[])
     places = np.repeat(np.arange(len(widest)), votes.shape[1])
-    axes.plot(places, votes.ravel(), "_", color=BLUE, alpha=0.5, ms=7, rasterized=True)
+    axes.plot(places, votes.ravel(), "_", color=BLUE, alpha=0.5, ms=7, label="a world")
     axes.plot(widest["mean_votes"].to_numpy(), "D", color=ORANGE, label="mean")
     axes.set_title("One story, many worlds")
-    figure.legend(loc="outside lower center")
+    figure.legend(loc="outside lower center", ncols=2)
     return figure
 
 
@@ -98,7 +99,7 @@ def convergence_plot(result: VarianceResult, metric: str | None = None) -> Chart
     chosen = metric_named(result.metrics, metric)
     if result.spread.empty or len(path := result.convergence(chosen.name)[2:]) < 2:
         return None
-    figure, axes = canvas("Independent replications", label(capital(chosen.unit)), height=2.7)
+    figure, axes = canvas("Independent replications", axis_name(chosen), height=2.7)
     axes.fill_between("replications", "low", "high", data=path, color=BLUE, alpha=0.2, linewidth=0)
     axes.plot(path["replications"], path["mean"], color=BLUE, label="mean, with its 95% interval")
     final = path["mean"].iloc[-1]

@@ -41,7 +41,7 @@ def paired_effect(baseline: Values, arm: Values, pilot: int | None = None) -> Ef
     differences = arm - baseline
     defined = ~np.isnan(differences)
     pairs = int(defined.sum())
-    changed = np.count_nonzero(differences[defined])
+    changed = int(np.count_nonzero(differences[defined]))
     if pairs < 2:
         level, difference = (
             (baseline[defined][0], differences[defined][0]) if pairs else (math.nan, math.nan)

@@ -17,6 +17,7 @@ from simsocial.studies.designs import Design
 from simsocial.studies.metrics import Metric
 from simsocial.studies.replication import replication_seeds
 from simsocial.studies.study_result import (
+    amount,
     as_html,
     as_text,
     capital,
@@ -76,7 +77,9 @@ class ExperimentResult:
     def findings(self) -> list[str]:
         """The answer. An effect is stated only if it stands after Holm's correction."""
         if len(self.designs) - 1 <= FEW_ARMS and not self.experiment.plan.sweep:
-            answers = [line for arm in list(self.designs)[1:] for line in _on_arm(self, arm)]
+            arms = list(self.designs)[1:]
+            answers = [_on_arm(self, arm) for arm in arms]
+            answers += filter(None, (_on_other_metrics(self, arm) for arm in arms))
         else:
             answers = [_on_metric(self, metric) for metric in self.metrics[:LEADING_METRICS]]
         return [*answers, *_on_precision(self), *_on_pairing(self)]
@@ -137,7 +140,7 @@ def _rows(result: ExperimentResult, effects: pd.DataFrame) -> list[tuple[Metric,
 
 
 def _named(metric: Metric) -> str:
-    return metric.label + (" †" if metric.selected else "")
+    return metric.label + ("†" if metric.selected else "")
 
 
 def _interval(metric: Metric, row: Any) -> str:
@@ -149,39 +152,45 @@ def _interval(metric: Metric, row: Any) -> str:
     )
 
 
-def _from_to(metric: Metric, before: float, after: float) -> str:
+def _from_to(metric: Metric, row: Any) -> str:
+    """A metric's two levels, with digits enough to tell them apart."""
+    before, after = row.baseline, row.baseline + row.difference
     digits = next(
         (n for n in range(3, 7) if level(metric, before, n) != level(metric, after, n)), 3
     )
-    return f"from {level(metric, before, digits)} to {level(metric, after, digits)}"
+    ends = level(metric, before, digits), amount(metric, after, digits)
+    return f"{_named(metric)} from {ends[0]} to {ends[1]}"
 
 
-def _on_arm(result: ExperimentResult, arm: str) -> Iterator[str]:
-    effects, name = result.effects[result.effects["arm"] == arm], f"“{arm}”"
-    if effects["pairs"].any() and not effects[["changed_pairs"]].to_numpy().any():
-        scope = "in any run" if (effects["pairs"] == result.replications).all() else "where defined"
-        yield f"{name} changes no metric {scope}."
-        return
-    (metric, row), *others = _rows(result, effects)
-    if row.significant:
-        verb = "raises" if row.difference > 0 else "lowers"
-        change = _from_to(metric, row.baseline, row.baseline + row.difference)
-        yield f"{name} {verb} {_named(metric)} {change} ({_interval(metric, row)})."
-    elif row.pairs > 1:
-        yield f"{name} has no clear effect on {_named(metric)} ({_interval(metric, row)})."
-    else:
-        yield f"{name} has too few pairs of runs in which {_named(metric)} is defined to judge it."
+def _effects_of(result: ExperimentResult, arm: str) -> tuple[list[tuple[Metric, Any]], bool]:
+    """An arm's effect on each metric, and whether any pair of its runs differs at all."""
+    effects = result.effects[result.effects["arm"] == arm]
+    return _rows(result, effects), bool(effects["changed_pairs"].any())
 
-    for verb, sign in [("raises", 1), ("lowers", -1)]:
-        moved = [
-            f"{_named(metric)} {_from_to(metric, row.baseline, row.baseline + row.difference)}"
-            for metric, row in others
-            if row.significant and np.sign(row.difference) == sign
-        ]
-        if moved:
-            yield f"It {verb} {some(moved)}."
-    if unclear := [_named(each) for each, row in others if not row.significant and row.pairs > 1]:
-        yield f"It has no clear effect on {some(unclear)}."
+
+def _on_arm(result: ExperimentResult, arm: str) -> str:
+    ((metric, row), *_), changed = _effects_of(result, arm)
+    if row.pairs < 2:
+        return f"“{arm}” has too few pairs of runs that define {_named(metric)} to judge it."
+    if not changed:
+        return f"“{arm}” changes none of the metrics, in any pair of runs."
+    if not row.significant:
+        return f"“{arm}” has no clear effect on {_named(metric)} ({_interval(metric, row)})."
+    verb = "raises" if row.difference > 0 else "lowers"
+    return f"“{arm}” {verb} {_from_to(metric, row)} ({_interval(metric, row)})."
+
+
+def _on_other_metrics(result: ExperimentResult, arm: str) -> str:
+    (_, *others), changed = _effects_of(result, arm)
+    clear = [(metric, row) for metric, row in others if row.significant]
+    unclear = [_named(metric) for metric, row in others if not row.significant and row.pairs > 1]
+    clauses = {
+        "raises": some([_from_to(metric, row) for metric, row in clear if row.difference > 0]),
+        "lowers": some([_from_to(metric, row) for metric, row in clear if row.difference < 0]),
+        "has no clear effect on": some(unclear, "or"),
+    }
+    said = ". It ".join(f"{verb} {what}" for verb, what in clauses.items() if what)
+    return f"As for the rest, “{arm}” {said}." if said and changed else ""
 
 
 def _on_metric(result: ExperimentResult, metric: Metric) -> str:
@@ -189,7 +198,7 @@ def _on_metric(result: ExperimentResult, metric: Metric) -> str:
     if effects.empty:
         return f"Too few pairs of runs define {_named(metric)} to judge it."
     clear = effects[effects["significant"]].sort_values("difference")
-    baseline = level(metric, result.runs.loc[result.runs["arm"] == "baseline", metric.name].mean())
+    baseline = amount(metric, result.runs.loc[result.runs["arm"] == "baseline", metric.name].mean())
     opening = f"{capital(_named(metric))} is {baseline} in the baseline."
     if clear.empty:
         return f"{opening} No arm clearly changes it."
@@ -199,7 +208,7 @@ def _on_metric(result: ExperimentResult, metric: Metric) -> str:
         [
             opening,
             *(
-                f"“{row.arm}” {verb} it most, to {level(metric, row.baseline + row.difference)} "
+                f"“{row.arm}” {verb} it most, to {amount(metric, row.baseline + row.difference)} "
                 f"({_interval(metric, row)})."
                 for verb, end in ends
                 for row in end.itertuples()
@@ -258,7 +267,7 @@ def _on_undefined(result: ExperimentResult) -> Iterator[str]:
 def _on_selection(result: ExperimentResult) -> Iterator[str]:
     if populations := sorted({metric.population for metric in result.metrics if metric.selected}):
         yield (
-            f"† compares different stories. The design decides what counts among "
+            f"A metric marked † compares different stories. The design decides what counts among "
             f"{words.listing(populations)}, so such an effect mixes a change in the stories "
             "with a change in which ones are counted."
         )

@@ -75,7 +75,8 @@ class _Hasher(pickle.Pickler):
         if isinstance(thing, CodeType):
             return thing.co_code, thing.co_consts, thing.co_names
         if isinstance(thing, ModuleType):
-            return Path(thing.__file__).read_bytes() if _has_own_file(thing) else thing.__name__
+            file = getattr(thing, "__file__", None)
+            return Path(file).read_bytes() if file and is_own(thing) else thing.__name__
         if isinstance(thing, property):
             return thing.fget, thing.fset
         if isinstance(thing, FunctionType | type):
@@ -95,10 +96,6 @@ class _Hasher(pickle.Pickler):
             return _fingerprint(part, (*self._within, *owner))
         except (pickle.PicklingError, TypeError, ValueError, RecursionError):
             return type(part).__name__  # such as an open file, which has no value to compare
-
-
-def _has_own_file(module: Any) -> bool:
-    return is_own(module) and getattr(module, "__file__", None) is not None
 
 
 def _class_parts(cls: type) -> list[Any]:

@@ -15,7 +15,7 @@ import cloudpickle
 from simsocial.errors import InputError
 
 _INSTALLED = [
-    Path(folder).resolve()
+    Path(str(folder)).resolve()
     for folder in (
         *site.getsitepackages(),
         site.getusersitepackages(),

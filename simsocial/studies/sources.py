@@ -8,6 +8,7 @@ in (Jansen's estimator, which is unbiased). Many small blocks tell far more than
 
 import itertools
 import warnings
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +23,7 @@ SHARES = (
     *((source, "total") for source in SOURCES),
 )
 RESAMPLES = 2000
+_ROUNDING = 1e-6  # the error that a share of exactly 1 seems to have
 
 Values = NDArray[np.float64]
 
@@ -64,22 +66,30 @@ def shares(whole: Values, parts: Values, rng: np.random.Generator) -> tuple[Valu
     if blocks < 2 or not whole.any():
         undefined = np.full(len(SHARES), np.nan)
         return undefined, undefined, undefined
-    share, error = _ratio(whole, parts)
+    share, error = _ratio(np.ones((1, blocks)), whole, parts)
     with np.errstate(divide="ignore", invalid="ignore"), warnings.catch_warnings():
         warnings.simplefilter("ignore", RuntimeWarning)  # a share of exactly 0 has no error
-        picks = (rng.integers(blocks, size=blocks) for _ in range(RESAMPLES))
-        resampled = np.array([_ratio(whole[pick], parts[pick]) for pick in picks])
-        strays = np.abs(resampled[:, 0] - share) / resampled[:, 1]
-        reach = np.fmax(np.nanquantile(strays, LEVEL, axis=0, method="higher"), 0)
-        margin = np.where(error > 0, reach * error, 0)
-    return share, np.clip(share - margin, 0, 1), np.clip(share + margin, 0, 1)
+        strays = []
+        for count in map(len, np.array_split(range(RESAMPLES), 1 + RESAMPLES * blocks // 2**20)):
+            drawn = rng.multinomial(blocks, np.full(blocks, 1 / blocks), count)
+            resampled, its_error = _ratio(drawn, whole, parts)
+            strays.append(np.abs(resampled - share) / its_error)
+        reach = np.nanquantile(np.concatenate(strays), LEVEL, axis=0, method="higher")
+        margin = np.where(error > _ROUNDING, reach * error, 0)
+    return share[0], np.clip(share - margin, 0, 1)[0], np.clip(share + margin, 0, 1)[0]
 
 
-def _ratio(whole: Values, parts: Values) -> tuple[Values, Values]:
-    """The ratio of sums, and its standard error by the delta method."""
-    share = parts.sum(axis=0) / whole.sum()
-    residuals = parts - whole[:, None] * share
-    return share, np.sqrt((residuals**2).sum(axis=0)) / whole.sum()
+def _ratio(drawn: NDArray[Any], whole: Values, parts: Values) -> tuple[Values, Values]:
+    """The ratios of sums and their standard errors, for each row of how often blocks were drawn."""
+
+    def total(terms: Values) -> Values:
+        return np.einsum("rb,bp->rp", drawn.astype(float), terms)
+
+    whole = whole[:, None]
+    share = total(parts) / total(whole)
+    # By the delta method: the sum of (part - share × whole)², multiplied out.
+    squares = total(parts**2) - 2 * share * total(parts * whole) + share**2 * total(whole**2)
+    return share, np.sqrt(np.maximum(squares, 0)) / total(whole)
 
 
 def replications_needed(deviation: float, within: float) -> float:

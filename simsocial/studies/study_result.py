@@ -16,6 +16,11 @@ def level(metric: Metric, value: float, digits: int = 3) -> str:
     return words.percent(value, digits) if metric.unit == "share" else words.number(value, digits)
 
 
+def amount(metric: Metric, value: float, digits: int = 3) -> str:
+    """A value of a metric, with its unit: 5.21% or 41.3 votes."""
+    return level(metric, value, digits) + ("" if metric.unit == "share" else step_unit(metric))
+
+
 def step(metric: Metric, difference: float) -> str:
     """A difference in a metric, without its unit. That of a share is in percentage points."""
     return words.number(difference * (100 if metric.unit == "share" else 1))
@@ -26,10 +31,10 @@ def step_unit(metric: Metric) -> str:
     return {"share": " points", "": ""}.get(metric.unit, f" {metric.unit}")
 
 
-def some(items: list[str]) -> str:
+def some(items: list[str], last: str = "and") -> str:
     """The first few items, as a sentence lists them."""
     extra = len(items) - MOST_LISTED
-    return words.listing(items if extra <= 1 else [*items[:MOST_LISTED], f"{extra:,} more"])
+    return words.listing(items if extra <= 1 else [*items[:MOST_LISTED], f"{extra:,} more"], last)
 
 
 def capital(text: str) -> str:

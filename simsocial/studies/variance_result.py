@@ -16,11 +16,11 @@ from simsocial.studies.designs import Design
 from simsocial.studies.effects import critical_t
 from simsocial.studies.metrics import Metric, choose
 from simsocial.studies.study_result import (
+    amount,
     as_html,
     as_text,
     capital,
     failure_cautions,
-    level,
     some,
     step,
     step_unit,
@@ -202,9 +202,7 @@ def _on_sources(result: VarianceResult, metric: Metric) -> str:
     if spread["blocks"] < 2:
         return f"{name} is defined in too few whole blocks of runs to split its variance."
     if not spread["deviation"]:
-        return (
-            f"{name} does not vary within any block of runs: it is {level(metric, spread['mean'])}."
-        )
+        return f"{name} is the same within each block: {amount(metric, spread['mean'])}."
     shares = result.shares
     shares = shares[(shares["metric"] == metric.name) & (shares["kind"] == "first_order")]
     largest = shares.loc[shares["share"].idxmax()]
@@ -214,7 +212,7 @@ def _on_sources(result: VarianceResult, metric: Metric) -> str:
         f"{words.number(spread['replications'])} replications."
     )
     return (
-        f"{name} is {level(metric, spread['mean'])}, with a deviation between runs of "
+        f"{name} is {amount(metric, spread['mean'])}, with a deviation between runs of "
         f"{step(metric, spread['deviation'])}{step_unit(metric)}. The largest part of its variance "
         f"comes from {_SOURCE_NAMES[largest['source']]}: {share} (95% interval {low} to {high})."
     ) + (needed if np.isfinite(spread["replications"]) else "")

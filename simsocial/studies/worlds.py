@@ -73,4 +73,4 @@ def independent_worlds(votes: Values, interest: Values, rng: np.random.Generator
     if not interest.sum():
         return np.ones_like(votes)
     cast = (votes - 1).sum(axis=1).astype(np.int64)
-    return 1.0 + rng.multinomial(cast, interest / interest.sum())
+    return rng.multinomial(cast, interest / interest.sum()).astype(np.float64) + 1

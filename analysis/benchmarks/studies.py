@@ -1,0 +1,94 @@
+"""Running many: cores, memory, small runs here and on Dask, and the bundled experiments."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+
+import numpy as np
+import psutil
+
+from analysis.benchmarks.harness import best_time, show
+from analysis.benchmarks.loopback import loopback_cluster
+from simsocial.scenario import load_scenario
+from simsocial.scenario.experiment import bundled_experiments
+from simsocial.studies import Metric, replicate, run_experiment
+from simsocial.studies.executors import open_executor
+
+STRICTER = {"base": "digg-2006", "arms": {"stricter": {"interface.promotion.votes": 60}}}
+TINY = {
+    "users.count": 1000,
+    "users.visit_rate": 600 / 70,
+    "stories.rate": 54 / 70,
+    "time": {"warmup": 0, "duration": "1d"},
+    "stories.lifetime": "1d",
+}
+
+
+def study_time(replications: int, overrides: dict | None = None, **where: object) -> float:
+    """Seconds for a whole experiment of two arms, saved as it goes."""
+
+    def study() -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            out = f"{folder}/out"
+            run_experiment(STRICTER, overrides, replications=replications, out=out, **where)
+
+    return best_time(study, repeats=1)
+
+
+def cores() -> None:
+    one, two = (min(study_time(30, workers=count) for _ in range(2)) for count in (1, 2))
+    show("digg-2006 in a study, one worker", 1000 * one / 60, "ms a run")
+    show("two workers against one, 60 runs", one / two, "times", least=1.8)
+
+
+def small_runs() -> None:
+    few, many = (study_time(count, TINY, workers=1) for count in (250, 2500))
+    show("a tiny replication in a study, one worker", 1000 * many / 5000, "ms", most=5)
+    show("ten times the replications", many / few, "times", most=12)
+
+
+def _resident(run: object) -> float:
+    return psutil.Process().memory_info().rss / 1e6
+
+
+def memory() -> None:
+    day = load_scenario("digg-2006", {"time": {"warmup": 0, "duration": 6}, "stories.lifetime": 12})
+    with open_executor(1) as executor:
+        runs = replicate({"": day}, range(1000), [Metric("rss", _resident)], executor=executor)
+    early, late = np.median(runs["rss"][100:200]), np.median(runs["rss"][900:])
+    show("memory at runs 100 to 200, with 70,000 users and logs", early, "MB")
+    show("memory at runs 900 to 1,000, against that", late / early, "times", most=1.05)
+
+
+def dask() -> None:
+    with loopback_cluster(workers=2) as address:
+        study_time(20, TINY, cluster=address)  # the workers load the compiled code
+        before = time.process_time()
+        seconds = study_time(2500, TINY, cluster=address)
+        show("a tiny replication on Dask, two workers", 1000 * 2 * seconds / 5000, "ms a core")
+        show("of which the client's own work", (time.process_time() - before) / 5, "ms a run")
+        with open_executor(cluster=address) as cluster, cluster.start(list, 2) as submit:
+            spent = best_time(lambda: [each.result() for each in list(map(submit, [[]] * 500))])
+        show("an empty task on Dask, of 500 sent at once", 1000 * spent / 500, "ms")
+
+
+def bundled() -> None:
+    command = [sys.executable, "-c", "from simsocial.cli import main; main()", "experiment"]
+    for name in bundled_experiments():
+        with tempfile.TemporaryDirectory() as folder:
+            start = time.perf_counter()
+            arguments = [name, "--workers", "2", "--out", f"{folder}{os.sep}out"]
+            subprocess.run([*command, *arguments], check=True, stdout=subprocess.DEVNULL)
+            show(f"simsocial experiment {name}", time.perf_counter() - start, "s", most=60)
+
+
+def main() -> None:
+    study_time(2, TINY, workers=1)  # compile and import
+    for benchmark in (cores, small_runs, memory, dask, bundled):
+        benchmark()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,148 @@
+"""The two commands and their reports."""
+
+import json
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from simsocial import report
+from simsocial.cli import invoke
+from simsocial.scenario.experiment import bundled_experiments
+from simsocial.studies import run_experiment, study_variance
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def as_json(capsys, *arguments):
+    assert invoke([*arguments, "--json"]) == 0
+    return json.loads(capsys.readouterr().out)
+
+
+def test_experiment_writes_its_tables_and_leads_with_the_answer(plan, write, capsys):
+    printed = as_json(capsys, "experiment", write(plan), "--replications", 8, "--seed", 3)
+    out = Path(printed["out"])
+    runs, effects = pd.read_parquet(out / "metrics.parquet"), pd.read_csv(out / "effects.csv")
+    assert {"arm", "replication", "promoted_share", "mean_votes", "vote_gini"} <= set(runs)
+    assert list(effects)[:6] == ["arm", "metric", "baseline", "difference", "low", "high"]
+    expected = run_experiment(plan, replications=8, seed=3, workers=1).effects["low"].tolist()
+    assert [row["low"] for row in printed["effects"]] == expected
+    assert effects["low"].tolist() == pytest.approx(expected)
+    page = (out / "report.html").read_text(encoding="utf-8")
+    assert page.index(printed["findings"][0]) < page.index("<img")
+    manifest = json.loads((out / "manifest.json").read_text(encoding="utf-8"))
+    assert (manifest["format"], manifest["seed"], manifest["counts"]) == (1, 3, {"replications": 8})
+
+
+def test_raising_replications_finds_the_saved_runs_without_out(plan, write, capsys):
+    plan["metrics"] = ["mean_votes"]
+    as_json(capsys, "experiment", write(plan))
+    assert as_json(capsys, "experiment", write(plan | {"replications": 7}))["computed"] == 2
+
+
+def test_a_run_of_either_study_is_replayed_in_full(plan, small, write):
+    file, scenario = write(plan), write(small, "site.yaml")
+    assert invoke(["experiment", file, "--replay", "stricter:2", "--out", "a"]) == 0
+    assert invoke(["variance", scenario, "--replay", "crossed:9", "--out", "b"]) == 0
+    for out, expected in [
+        ("a", run_experiment(file, workers=1).replay("stricter", 2)),
+        ("b", study_variance(small, worlds=2, blocks=0, workers=1).replay("crossed", 9)),
+    ]:
+        assert pd.read_parquet(f"{out}/votes.parquet")["time"].equals(expected.votes["time"])
+
+
+def test_variance_writes_its_tables(small, write, capsys):
+    file = write(small, "site.yaml")
+    options = ["--worlds", 3, "--blocks", 4, "--metric", "mean_votes", "--out", "out"]
+    printed = as_json(capsys, "variance", file, *options)
+    assert (printed["worlds"], len(printed["shares"]), printed["spread"][0]["blocks"]) == (3, 7, 4)
+    assert {path.name for path in Path("out").glob("[!.]*")} == {
+        *("metrics.parquet", "stories.parquet", "luck.csv", "spread.csv", "shares.csv"),
+        *("manifest.json", "report.html"),
+    }
+    assert invoke(["variance", file, *options]) == 0
+    assert "Inequality" in capsys.readouterr().out
+
+
+def test_failed_runs_give_exit_code_1_and_a_traceback(plan, write, capsys):
+    write("def broken(run):\n    return {}['key']", "mine.py")
+    command = ["experiment", write(plan), "--metric", "mine.py:broken"]
+    assert invoke(command) == 2
+    assert invoke([*command, "--allow-code"]) == 1
+    printed = capsys.readouterr()
+    assert "12 of 12 runs failed" in printed.out
+    assert "line 2, in broken" in printed.err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--replay", "strictr:1"], "Did you mean stricter"),
+        (["--replay", "stricter"], "as in baseline:0"),
+        (["--replications", 1], "at least 2"),
+        (["--metric", "votes"], "no metric 'votes'"),
+        (["--set", "users.cont=3"], "Did you mean count"),
+    ],
+)
+def test_bad_options_exit_with_2(plan, write, capsys, arguments, message):
+    assert invoke(["experiment", write(plan), *arguments]) == 2
+    assert message in capsys.readouterr().err
+
+
+def test_names_stay_text(plan, write, capsys):
+    name = "=[red]<script>$x^$\x1b[2J"
+    plan |= {"arms": {name: plan["arms"]["stricter"]}, "description": name}
+    assert invoke(["experiment", write(plan), "--metric", "mean_votes", "--out", "out"]) == 0
+    assert r"=[red]<script>$x^$\x1b[2J" in capsys.readouterr().out
+    assert "<script>" not in Path("out/report.html").read_text(encoding="utf-8")
+    assert not pd.read_csv("out/effects.csv")["arm"][0].startswith("=")
+
+
+def test_a_response_curve_has_a_line_for_each_value_of_the_shorter_list(plan):
+    plan["sweep"] = {
+        "interface.friends_page": ["votes", "off"],
+        "interface.upcoming_window": ["1d", "30min", "2h"],
+    }
+    result = run_experiment(plan, metrics=["mean_votes"], workers=1)
+    (axes,) = report.response_curve(result).axes
+    lines = {bars.get_label(): bars.lines[0].get_xydata() for bars in axes.containers}
+    assert list(lines) == ["friends_page=votes", "friends_page=off"]
+    means = result.runs.groupby("arm")["mean_votes"].mean()
+    assert lines["friends_page=off"][:, 0].tolist() == [0.5, 2, 24]
+    assert lines["friends_page=off"][1, 1] == pytest.approx(
+        means["friends_page=off, upcoming_window=2h"]
+    )
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
+@pytest.mark.parametrize(
+    ("site", "finding"),
+    [
+        ({"stories.rate": 0}, "nothing to replay"),
+        ({"users.count": 1}, "same votes in every world"),
+        ({"stories.interest": {"kind": "fixed", "value": 0}}, "same votes in every world"),
+        ({"interface.promotion": "none", "users.visit_rate": 0}, "0 always reached"),
+    ],
+)
+def test_degenerate_sites_are_reported_truthfully(small, site, finding):
+    options = {"metrics": ["promoted_share", "time_to_promotion"], "workers": 1}
+    variance = study_variance(small, site, worlds=3, blocks=4, **options)
+    sweep = {"base": small, "set": site, "sweep": {"interface.late_promotion": [False, True]}}
+    experiment = run_experiment(sweep, replications=2, **options)
+    assert finding in report.variance_page(variance).html()
+    assert "Too few pairs" in report.experiment_page(experiment).html()
+    for result in (variance, experiment):
+        assert "nan" not in repr(result).lower()
+        assert result._repr_html_().startswith("<ul><li>")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", bundled_experiments())
+def test_a_bundled_experiment_finds_an_effect_on_its_first_metric(name):
+    result = run_experiment(name, {"time.duration": "2d"}, replications=10)
+    first = result.effects[result.effects["metric"] == result.metrics[0].name]
+    assert first["significant"].any()
+    assert result.failures.empty

@@ -1,0 +1,148 @@
+"""Worker processes: the same numbers, users' own code, deaths, and no orphans."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+import threadpoolctl
+from pandas.testing import assert_frame_equal
+
+import simsocial
+from simsocial import InputError
+from simsocial.cli import invoke
+from simsocial.studies import replicate, run_experiment
+from simsocial.studies.executors import Executor, Processes, open_executor
+from simsocial.studies.replication import replication_seeds
+
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+
+
+def test_one_worker_and_two_give_identical_tables(plan):
+    one, two = (run_experiment(plan, replications=30, workers=count) for count in (1, 2))
+    assert_frame_equal(one.runs, two.runs, check_exact=True)
+    assert_frame_equal(one.effects, two.effects, check_exact=True)
+
+
+@pytest.mark.parametrize("options", [{}, {"fork": False}], ids=["default", "fresh interpreters"])
+def test_workers_run_closures_and_local_classes_on_one_thread_each(small, options):
+    sign = -1
+
+    class Fan(simsocial.User):
+        def wants_to_vote(self, story):
+            return True
+
+    def process(run):
+        return os.getpid()
+
+    def threads(run):
+        return max([1, *(pool["num_threads"] for pool in threadpoolctl.threadpool_info())])
+
+    own = {
+        "interface.ranking": {"kind": "custom", "function": lambda stories: sign * stories.votes},
+        "interface.ranking.refresh": 6,
+        "users.classes": [{"type": Fan, "share": 0.02}],
+    }
+    study = {"own": small.with_values(own)}, range(6), ["mean_votes", process, threads]
+    here = replicate(*study, executor=Executor())
+    there = replicate(*study, executor=Processes(2, **options))
+    assert there["mean_votes"].tolist() == here["mean_votes"].dropna().tolist()
+    assert os.getpid() not in set(there["process"])
+    assert set(there["threads"]) == {1}
+    assert not any(map(psutil.pid_exists, there["process"].astype(int)))
+
+
+@posix
+def test_a_lost_worker_costs_no_run(plan, tmp_path):
+    def dies_once(run):
+        if run.seed % 3 == 0 and not (tmp_path / "died").exists():
+            (tmp_path / "died").touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return 0
+
+    result = run_experiment(plan, metrics=["mean_votes", dies_once], workers=2)
+    assert (tmp_path / "died").exists()
+    assert_frame_equal(result.runs, run_experiment(plan, metrics=[dies_once], workers=1).runs)
+
+
+def test_a_run_that_always_kills_its_worker_is_the_only_one_to_fail(plan):
+    bad = replication_seeds(1, 6)[3]
+
+    def fatal(run):
+        return os._exit(1) if run.seed == bad else 0
+
+    result = run_experiment(plan, metrics=[fatal], workers=2)
+    assert result.failures["seed"].tolist() == [bad, bad]
+    assert result.runs["fatal"].count() == 10
+
+
+@pytest.mark.parametrize("arguments", [(0, None), (10**6, None), (2, "tcp://127.0.0.1:1")])
+def test_impossible_workers_are_refused(arguments):
+    with pytest.raises(InputError, match="workers"), open_executor(*arguments):
+        pass
+
+
+def test_a_script_needs_no_main_guard(plan, write):
+    script = f"""
+import simsocial
+print("started")
+def longest(run):
+    return run.stories["comments"].max()
+result = simsocial.studies.run_experiment({plan!r}, metrics=[longest], workers=2)
+print(result.runs["longest"].count())
+"""
+    assert subprocess.check_output([sys.executable, write(script, "s.py")]).split() == [
+        b"started",
+        b"12",
+    ]
+
+
+STALLING = """
+import pathlib, time
+HERE = pathlib.Path(__file__).parent
+def stall(run):
+    if run.seed == {seed} and not (HERE / "go").exists():
+        (HERE / "stalled").touch()
+        time.sleep(120)
+    return 0
+"""
+
+
+@posix
+@pytest.mark.parametrize("how", ["Ctrl-C", "kill"])
+def test_a_stopped_command_leaves_no_worker_and_resumes(plan, write, tmp_path, capsys, how):
+    write(STALLING.format(seed=replication_seeds(1, 30)[25]), "mine.py")
+    file = write(plan | {"replications": 30, "metrics": ["mean_votes", "mine.py:stall"]})
+    command = ["experiment", str(file), "--allow-code", "--workers", "2", "--out"]
+    start = [sys.executable, "-c", "from simsocial.cli import main; main()"]
+    parent = psutil.Popen([*start, *command, tmp_path / "out"], start_new_session=True)
+    while not (tmp_path / "stalled").exists():
+        assert parent.poll() is None
+        time.sleep(0.05)
+    workers = parent.children()
+    if how == "kill":
+        parent.kill()
+    else:
+        os.killpg(parent.pid, signal.SIGINT)
+    assert parent.wait(30) == (-signal.SIGKILL if how == "kill" else 130)
+    assert len(workers) >= 2
+    assert all_end(workers)
+
+    (tmp_path / "go").touch()
+    assert invoke([*command, tmp_path / "out"]) == 0
+    assert "Reused" in capsys.readouterr().err
+    assert invoke([*command, tmp_path / "whole"]) == 0
+    for name in ("effects.csv", "metrics.parquet"):
+        assert (tmp_path / "out" / name).read_bytes() == (tmp_path / "whole" / name).read_bytes()
+
+
+def all_end(processes):
+    """Whether they end soon. An orphan stays a zombie where nothing reaps it, as in a container."""
+    for _ in range(100):
+        _, alive = psutil.wait_procs(processes, 0.1)
+        if all(process.status() == psutil.STATUS_ZOMBIE for process in alive):
+            return True
+    return False
