@@ -11,15 +11,15 @@ users:
 
 network:
   kind: core
-  density: 0.0053
-  fame_offset: 10
-  fame_exponent: 0.7
+  density: 0.006
+  fame_offset: 15
+  fame_exponent: 0.8
   follow_offset: 300_000
-  follow_exponent: 0.5
+  follow_exponent: 0.2
 
 stories:
   rate: 667
-  interest: {kind: lognormal, mu: -5.6, sigma: 1.0}
+  interest: {kind: lognormal, mu: -5.1, sigma: 0.75}
 
 comments:
   voter_chance: 0.02

@@ -10,6 +10,7 @@ from simsocial.site.kernel import comments, crowd, friends, guards, votes
 from simsocial.site.kernel.marks import FAN, SEEN, VOTED
 from simsocial.site.kernel.state import FRONT, PAGES, UPCOMING
 from simsocial.site.stories import Story
+from simsocial.streams import key_for, uniform
 
 if TYPE_CHECKING:
     from simsocial.site.model import Site
@@ -98,6 +99,14 @@ class User(mesa.Agent):
     def wants_to_comment(self, story: int, voted: bool) -> bool:
         """Whether she comments at first sight."""
         return guards.wants_to_comment(self._state, self._row, int(story), bool(voted))
+
+    def luck(self, story: int, purpose: str) -> float:
+        """A uniform number that belongs to this user, story and purpose, for your own decisions.
+
+        Unlike a draw from `self.random`, it is the same in every design that is compared.
+        """
+        occasion = self._book.columns["occasion"][story]
+        return uniform(key_for(self._book.seed, "luck", purpose, self._row), int(occasion))
 
     # Her actions. Each does nothing, and says so, if the story is not open.
 

@@ -44,8 +44,6 @@ def assign(
             raise InputError(f"users.classes: {spec.type} is not a subclass of simsocial.User.")
         if spec.ids is not None:
             rows = rows_of(network, list(spec.ids), "users.classes").tolist()
-            if twice := [id_ for id_, row in zip(spec.ids, rows, strict=True) if row in makers]:
-                raise InputError(f"users.classes: user {twice[0]!r} is given two classes.")
         else:
             lots = uniforms(key_for(seed, "classes"), np.arange(network.users))
             lots[list(makers)] = np.inf

@@ -3,10 +3,10 @@
 import functools
 import gc
 import math
-import os
 import weakref
 from numbers import Integral
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import mesa
 
@@ -32,6 +32,8 @@ from simsocial.streams import Seeds
 if TYPE_CHECKING:
     import networkx as nx
 
+SomeUser = TypeVar("SomeUser", bound=User)
+
 ENGINES = ("compiled", "agents")
 
 _states: weakref.WeakSet[State] = weakref.WeakSet()
@@ -49,7 +51,7 @@ class Site(mesa.Model):
 
     def __init__(
         self,
-        scenario: Scenario | str | os.PathLike[str] = "digg-2006",
+        scenario: Scenario | str | Path = "digg-2006",
         seed: int | Seeds | None = None,
         engine: str = "compiled",
         *,
@@ -76,6 +78,7 @@ class Site(mesa.Model):
         self.config = config
         self.engine, self.step_size, self.datacollector = engine, step_size, datacollector
         self.env = Clock()
+        self.running: bool = True
         self._progress: Progress = silent
 
         phases = config.phases()
@@ -112,7 +115,8 @@ class Site(mesa.Model):
     def run_until(self, hour: float) -> None:
         """Move on to an hour, or to the end of the run if that is sooner."""
         self.env.advance(min(hour, self.config.end))
-        self.running = self.running and self.env.now < self.config.end
+        if self.env.now >= self.config.end:
+            self.running = False
 
     def run_for(self, hours: float) -> None:
         """Move on by some hours."""
@@ -188,6 +192,10 @@ class Site(mesa.Model):
         """The user with this id."""
         return self._user(int(rows_of(self.fan_network, [id_], "user")[0]))
 
+    def users_of(self, kind: type[SomeUser]) -> list[SomeUser]:
+        """The users who were given a class, or a subclass of it. Unlike `agents`, this is quick."""
+        return [user for row in self._makers if isinstance(user := self._user(row), kind)]
+
     @property
     def agents(self) -> Any:
         """Every user, the most active first. They are made on first use, which takes a moment."""
@@ -245,7 +253,7 @@ class Site(mesa.Model):
 
 
 def simulate(
-    scenario: Scenario | str | os.PathLike[str] = "digg-2006",
+    scenario: Scenario | str | Path = "digg-2006",
     seed: int | Seeds | None = None,
     engine: str = "compiled",
     *,
@@ -271,7 +279,7 @@ def simulate(
     finally:
         site._keeper.abandon()
         site.env.stop()
-        vars(site).clear()  # a Mesa model refers to itself, so Python would free its arrays late
+        site.__dict__.clear()  # a Mesa model refers to itself, so Python would free its arrays late
 
 
 def _seeds(seed: int | Seeds) -> tuple[int | None, Seeds]:
@@ -286,7 +294,7 @@ def _network(scenario: Scenario, given: Any, seed: int) -> networks.Network:
     if given is None:
         return networks.build(scenario.network, scenario.users.count, seed)
     if isinstance(given, networks.Network):
-        return given
+        return given.with_users(scenario.users.count)
     return networks.from_networkx(given, scenario.users.count)
 
 

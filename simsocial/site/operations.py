@@ -103,7 +103,7 @@ def _rank(
     """Put a list in the order of a rule's scores."""
     shown = listing.stories
     if len(shown):
-        stories = StoryList(book, np.sort(shown), key, since)
+        stories = StoryList(book, shown[book.columns["entered"][shown].argsort()], key, since)
         scores = _answer(rule, stories, key, "iufb", "a score")
         if scores.dtype.kind == "f" and np.isnan(scores.max()):
             raise InputError(f"{key}: the rule gave a story the score NaN, which has no order.")

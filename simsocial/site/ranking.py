@@ -1,6 +1,6 @@
 """The orders of a list. A rule gives each story a score, and the highest is shown first.
 
-These are written just as a user's own would be. Ties go to the later submission.
+These are written just as a user's own would be. Ties go to the later to have entered the list.
 """
 
 from collections.abc import Callable

@@ -1,6 +1,6 @@
 """What a run leaves."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +14,8 @@ from simsocial.scenario import Scenario
 from simsocial.streams import Seeds
 
 Log: TypeAlias = pd.DataFrame | Path | None
+
+_PART = 2**18  # rows
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -53,18 +55,34 @@ class Run:
         """The stories that are measured: those submitted in `time.duration`, after the warm-up."""
         return self.stories[self.stories["in_cohort"]]
 
-    def votes_on(self, stories: Iterable[int]) -> pd.DataFrame:
+    def votes_on(self, stories: Iterable[int], columns: list[str] | None = None) -> pd.DataFrame:
         """The votes on some stories. Of a log on disk, only those are held in memory."""
-        log, wanted = self._log("votes"), pd.Index(list(stories), dtype="int32")
-        if not isinstance(log, Path):
-            return log[log["story"].isin(wanted)].reset_index(drop=True)
-        import pyarrow.parquet as pq
+        return self._rows_on("votes", stories, columns)
 
-        with pq.ParquetFile(log) as file:
-            parts = (file.read_row_group(i).to_pandas() for i in range(file.num_row_groups))
-            return pd.concat(
-                [part[part["story"].isin(wanted)] for part in parts], ignore_index=True
-            )
+    def comments_on(self, stories: Iterable[int], columns: list[str] | None = None) -> pd.DataFrame:
+        """The comments on some stories. Of a log on disk, only those are held in memory."""
+        return self._rows_on("comments", stories, columns)
+
+    def parts(self, name: str, columns: list[str] | None = None) -> Iterator[pd.DataFrame]:
+        """The "votes" or the "comments" in order of time, in one or more parts of modest size."""
+        log = self._log(name)
+        if isinstance(log, Path):
+            import pyarrow.parquet as pq
+
+            with pq.ParquetFile(log) as file:
+                batches = file.iter_batches(_PART, columns=columns)
+                for rows in batches if file.metadata.num_rows else [file.read(columns)]:
+                    yield rows.to_pandas()
+        else:
+            for row in range(0, len(log) or 1, _PART):
+                yield log.iloc[row : row + _PART][columns or log.columns]
+
+    def _rows_on(
+        self, name: str, stories: Iterable[int], columns: list[str] | None
+    ) -> pd.DataFrame:
+        wanted = self.stories["story"].isin(list(stories)).to_numpy()
+        parts = self.parts(name, columns and list(dict.fromkeys(["story", *columns])))
+        return pd.concat([p[wanted[p["story"].to_numpy()]] for p in parts], ignore_index=True)
 
     def _log(self, name: str) -> pd.DataFrame | Path:
         if (log := self.logs.get(name)) is None:

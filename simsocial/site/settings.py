@@ -11,7 +11,7 @@ from simsocial.scenario.interface import Threshold
 from simsocial.scenario.network import WellMixed
 from simsocial.site import audience
 from simsocial.site.audience import Phases
-from simsocial.site.kernel.calendar import WAITING, Calendar
+from simsocial.site.kernel.calendar import Calendar
 from simsocial.site.kernel.comments import replay_threads
 from simsocial.site.kernel.crowd import plan_stories, plan_visit
 from simsocial.site.kernel.lists import Listing
@@ -27,16 +27,32 @@ _DRAINED_ROWS = 2**20
 
 
 def check_memory(phases: Phases, keeps_logs: bool) -> None:
-    """Refuse a run that is not going to fit. The estimate is low if cascades run away."""
+    """Refuse a run that is not going to fit, and name the keys that weigh most."""
+    needs = _needs(phases, keeps_logs)
+    memory.require(sum(needs.values()), "This run", max(needs, key=needs.__getitem__))
+
+
+def memory_needed(phases: Phases, keeps_logs: bool) -> float:
+    """A run's bytes, the network's links aside. The estimate is low if cascades run away."""
+    return sum(_needs(phases, keeps_logs).values())
+
+
+def _needs(phases: Phases, keeps_logs: bool) -> dict[str, float]:
     scenario = phases[0][1]
     stories, open_stories, votes = _expected(phases)
-    needs = {
-        "Lower users.count.": scenario.users.count * (USER.itemsize + WAITING.itemsize + 48),
+    return {
+        "Lower users.count.": scenario.users.count * (USER.itemsize + 120),
         "Lower stories.rate or time.duration.": stories * (STORY.itemsize + 200),
-        "Lower stories.rate or stories.lifetime.": open_stories * (4 << CORE_ORDER) * 1.5,
+        "Lower stories.rate or stories.lifetime.": open_stories
+        * _mark_words(scenario.users.count)
+        * 4,
         MEND: votes * 22 * keeps_logs,
     }
-    memory.require(sum(needs.values()), "This run", max(needs, key=needs.__getitem__))
+
+
+def _mark_words(users: int) -> float:
+    """The words of marks that an open story takes on average, if few stories reach many users."""
+    return 2 * min(users / 8, 1 << CORE_ORDER) + users / 800
 
 
 def _expected(phases: Phases) -> tuple[float, float, float]:
@@ -59,7 +75,6 @@ def start(phases: Phases, network: Network, seeds: Seeds, drains: list[Drain]) -
     # Memory that is never written costs nothing, and growing means copying, so be generous.
     rows = _DRAINED_ROWS if drains[0] else int(1.5 * votes) + 1024
     words = 8 * math.ceil(users / 64)
-    mark_words = open_stories * (2 * min(words, 1 << CORE_ORDER) + 0.1 * words)
     state = State(
         end=scenario.end,
         lifetime=scenario.stories.lifetime,
@@ -67,7 +82,9 @@ def start(phases: Phases, network: Network, seeds: Seeds, drains: list[Drain]) -
         stories=stories,
         front=Listing(len(stories)),
         upcoming=Listing(len(stories)),
-        marks=Marks(np.int32, int(min(mark_words, 2**29)), largest=words),
+        marks=Marks(
+            np.int32, int(min(2 * open_stories * _mark_words(users), 2**29)), largest=words
+        ),
         threads=Threads(NODE, int(min(16 * open_stories, 2**22))),
         inboxes=Inboxes(NOTICE, min(8 * users, 2**24)),
         votes=VoteLog(rows, drains[0], memory=scenario.stories.lifetime),

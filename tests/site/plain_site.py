@@ -16,6 +16,8 @@ import simpy
 
 @dataclass(frozen=True)
 class Settings:
+    """The defaults are digg-2006."""
+
     users: int = 70_000
     visit_rate: float = 600
     upcoming_share: float = 0.3
@@ -23,14 +25,14 @@ class Settings:
     depth: tuple = (0.6, 0.6)
     friends_depth: tuple | None = None
     story_rate: float = 54
-    log_interest: tuple = (-4.63, 1.49)
+    log_interest: tuple = (-4.55, 1.43)
     lifetime: float = 96
     page_size: int = 15
     upcoming_window: float = 24
     friends_window: float = 48
     threshold: int = 40
     tree: tuple = (0.856, 0.196, math.exp(1.588))
-    voter_chance: float = 0.03
+    voter_chance: float = 0.04
     reader_chance: float = 0.003
     return_chance: float = 0.5
     return_delay: tuple = (1, 1)
@@ -39,7 +41,7 @@ class Settings:
 def core_network(users, rng):
     """A graph with an edge from each fan to the user followed."""
     rank = np.arange(users)
-    fame, following = 18 * (1 + rank / 2) ** -0.84, (1 + rank / 21) ** -1.5
+    fame, following = 13 * (1 + rank / 2) ** -0.8, (1 + rank / 21) ** -1.5
     links = rng.poisson(fame.sum() * following.sum())
     fans = rng.choice(users, links, p=following / following.sum()).tolist()
     stars = rng.choice(users, links, p=fame / fame.sum()).tolist()
@@ -146,12 +148,12 @@ class Reader(mesa.Agent):
 
 
 class PlainSite(mesa.Model):
-    def __init__(self, given, seed, graph=None):
+    def __init__(self, given, seed):
         super().__init__(rng=seed)
         self.given, self.env = given, simpy.Environment()
-        self.graph = core_network(given.users, self.rng) if graph is None else graph
+        self.graph = core_network(given.users, self.rng)
         self.readers = [Reader(self, node) for node in range(given.users)]
-        self.activity = np.cumsum((1 + np.arange(given.users) / 140) ** -1.5).tolist()
+        self.activity = np.cumsum((1 + np.arange(given.users) / 125) ** -1.5).tolist()
         self.stories, self.front, self.upcoming = [], deque(), deque()
         self.env.process(self.submissions())
         self.env.process(self.visits())

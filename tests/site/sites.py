@@ -24,3 +24,31 @@ def small(values=None):
 def assert_same_tables(one, other):
     for name in ("stories", "votes", "comments"):
         pd.testing.assert_frame_equal(getattr(one, name), getattr(other, name), check_exact=True)
+
+
+def scenario_for(given, hours):
+    """The scenario that is the plain version's `Settings`, and ends after `hours`."""
+
+    def depth(pair):
+        return pair and dict(zip(("mean", "shape"), pair, strict=True))
+
+    same = {
+        "users": ("visit_rate", "upcoming_share", "friends_rate"),
+        "stories": ("lifetime",),
+        "interface": ("page_size", "upcoming_window", "friends_window"),
+        "comments": ("voter_chance", "reader_chance", "return_chance"),
+    }
+    values = {f"{part}.{key}": getattr(given, key) for part, keys in same.items() for key in keys}
+    return load_scenario(
+        "digg-2006",
+        {
+            **values,
+            "time": {"warmup": 0, "duration": hours - given.lifetime},
+            "users.count": given.users,
+            "users.depth": depth(given.depth),
+            "users.friends_depth": depth(given.friends_depth),
+            "stories.rate": given.story_rate,
+            "stories.interest": dict(zip(("mu", "sigma"), given.log_interest, strict=True)),
+            "interface.promotion.votes": given.threshold,
+        },
+    )

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from simsocial.jit import inline
-from simsocial.site.kernel.pools import enlarged
+from simsocial.jit import inline, jit
+from simsocial.site.kernel.pools import Pool, doubled, enlarged, give_back
 from simsocial.structs import Struct, make_room
 
 # The kinds of event, in the order in which they go when times are tied.
@@ -15,10 +15,11 @@ CLOSING, EXPIRY, NEW_SLOT, SUBMISSION, VISIT, CHECK, RETURN = range(7)
 KINDS = 7
 
 ENTRY = np.dtype([("time", "f8"), ("id", "i8"), ("user", "i8")], align=True)
-WAITING = np.dtype([("time", "f8"), ("next", "i8")], align=True)
+CHECK_DUE = np.dtype([("time", "f8"), ("user", "i4")])
+SLOT = np.dtype([("block", "i4"), ("order", "i4"), ("checks", "i4")])
 
-SLOTS_AN_HOUR = 128
-SLOTS = 8192
+SLOTS_AN_HOUR = 64
+SLOTS = 4096
 
 
 class Heap(Struct):
@@ -34,27 +35,31 @@ class Heap(Struct):
         self.entries = enlarged(self.entries, 2 * needed, self.size, "Lower users.count.")
 
 
+class Waiting(Pool):
+    items: Annotated[NDArray, CHECK_DUE]
+
+
 class Calendar(Struct):
     """When the next event of each kind is due, and the checks and returns that follow.
 
     Millions of checks can be waiting, and a heap of them all would be slow. So each waits in a
-    chain for its slot of time, on a wheel, and only the present slot's checks are in the heap.
+    block for its slot of time, on a wheel, and only the present slot's checks are in the heap.
     """
 
     due: Annotated[NDArray, np.float64]  # by kind
     returns: Heap
     checks: Heap
     slot: int
-    wheel: Annotated[NDArray, np.int32]  # by slot: the first user of its chain, or -1
-    waiting: Annotated[NDArray, WAITING]  # by user
+    wheel: Annotated[NDArray, SLOT]
+    waiting: Waiting
 
     def __init__(self, users: int) -> None:
         super().__init__(
             due=np.full(KINDS, math.inf),
             returns=Heap(),
             checks=Heap(),
-            wheel=np.full(SLOTS, -1, np.int32),
-            waiting=np.empty(users, WAITING),
+            wheel=np.zeros(SLOTS, SLOT),
+            waiting=Waiting(CHECK_DUE, 2 * users),
         )
         self.due[NEW_SLOT] = 1 / SLOTS_AN_HOUR
 
@@ -72,27 +77,29 @@ def next_kind(calendar: Calendar) -> int:
 @inline
 def add_check(calendar: Calendar, time: float, user: int) -> None:
     """Enter a user's next check of her friends page. She has at most one."""
-    slot = int(time * SLOTS_AN_HOUR)
-    if slot <= calendar.slot:
+    number = int(time * SLOTS_AN_HOUR)
+    if number <= calendar.slot:
         calendar.due[CHECK] = push(calendar.checks, time, user, user)
     else:
-        place = slot & (SLOTS - 1)
-        calendar.waiting[user].time, calendar.waiting[user].next = time, calendar.wheel[place]
-        calendar.wheel[place] = user
+        slot = calendar.wheel[number & (SLOTS - 1)]
+        if slot.checks + 1 >= 1 << slot.order:
+            slot.block, slot.order = doubled(calendar.waiting, slot.block, slot.order, slot.checks)
+        check = calendar.waiting.items[slot.block + slot.checks]
+        check.time, check.user = time, user
+        slot.checks += 1
 
 
-@inline
+@jit
 def start_slot(calendar: Calendar) -> None:
     """Move the next slot's checks to the heap. Those for a later turn of the wheel wait on."""
     calendar.slot += 1
     calendar.due[NEW_SLOT] = (calendar.slot + 1) / SLOTS_AN_HOUR
-    place = calendar.slot & (SLOTS - 1)
-    user = int(calendar.wheel[place])
-    calendar.wheel[place] = -1
-    while user >= 0:
-        following = calendar.waiting[user].next
-        add_check(calendar, calendar.waiting[user].time, user)
-        user = following
+    slot = calendar.wheel[calendar.slot & (SLOTS - 1)]
+    block, order, checks = slot.block, slot.order, slot.checks
+    slot.order = slot.checks = 0
+    for i in range(block, block + checks):
+        add_check(calendar, calendar.waiting.items[i].time, calendar.waiting.items[i].user)
+    give_back(calendar.waiting, block, order)
 
 
 @inline

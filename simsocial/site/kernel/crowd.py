@@ -25,9 +25,10 @@ from simsocial.site.kernel.comments import (
     target_on_return,
     wants_to_comment,
 )
+from simsocial.site.kernel.foresight import expect_checks, expect_reader
 from simsocial.site.kernel.friends import open_friends_page
 from simsocial.site.kernel.lists import enter, first_stories, leave
-from simsocial.site.kernel.marks import SEEN, expect_marks, free_marks, open_marks
+from simsocial.site.kernel.marks import SEEN, free_marks, open_marks
 from simsocial.site.kernel.pools import give_back
 from simsocial.site.kernel.state import FRIENDS, FRONT, SUBMIT, UPCOMING, State
 from simsocial.site.kernel.votes import see, sway, vote, wants_to_vote
@@ -127,6 +128,7 @@ def _begin(site: State, kind: int) -> bool:
         site.story, site.comment = entry >> 32, entry & 0xFFFFFFFF
     elif kind == NEW_SLOT:
         start_slot(calendar)
+        expect_checks(site)
     else:
         _turn_over(site, kind)
     return kind > NEW_SLOT
@@ -147,16 +149,12 @@ def _begin_visit(site: State) -> None:
 
 @inline
 def _expect_visitor(site: State) -> None:
-    """Fetch what the next visit is likely to need. Most of a run's time is waiting for memory."""
+    """Fetch what the next visit is likely to need."""
     key = draw(site.visits_key, site.visits)
     if uniform(key, _GOES_ON) < site.upcoming_share:
         prefetch(site.activity.guide, below(key, _VISITOR, len(site.activity.guide)))
     else:
-        user, front = below(key, _VISITOR, len(site.users)), site.front
-        prefetch(site.users, user)
-        prefetch(site.first_fan, user)
-        for place in range(max(front.top - 10, front.bottom), front.top):
-            expect_marks(site, site.stories[front.slots[place]], user)
+        expect_reader(site, below(key, _VISITOR, len(site.users)), site.front)
 
 
 @inline
@@ -207,7 +205,7 @@ def _open_story(site: State, story_id: int) -> None:
     story.taste_key = draw(site.tastes_key, story.occasion)
     sway(site, story)
     open_marks(site, story)
-    enter(site.upcoming, story_id)
+    story.entered = enter(site.upcoming, story_id)
 
 
 @inline

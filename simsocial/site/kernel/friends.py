@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from simsocial.jit import inline, jit
 from simsocial.site.kernel.calendar import add_check
 from simsocial.site.kernel.chance import next_arrival, pick
+from simsocial.site.kernel.foresight import expect_fans
 from simsocial.site.kernel.marks import FAN, SEEN, TOLD, mark
 from simsocial.site.kernel.pools import doubled, give_back
 from simsocial.site.kernel.state import Record, State
@@ -47,6 +48,7 @@ def tell_fans(site: State, fans: NDArray[np.int32], story_id: int, also: int) ->
     Gives how many of them followed none of its voters.
     """
     story, new, untold = site.stories[story_id], 0, 0
+    expect_fans(site, story, fans)
     for fan in fans:  # no branch here, since none could be predicted
         marks = mark(site, story, fan, TOLD | also, 0)
         new += not marks & FAN

@@ -29,10 +29,11 @@ class Listing(Struct):
 
 
 @inline
-def enter(listing: Listing, story: int) -> None:
-    """Put a story in the first place."""
+def enter(listing: Listing, story: int) -> int:
+    """Put a story in the first place. Gives how many have ever entered the list."""
     listing.slots[listing.top] = story
     listing.top += 1
+    return listing.top
 
 
 @inline

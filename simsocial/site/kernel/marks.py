@@ -8,7 +8,6 @@ When that table grows large, the story changes to bits for all.
 from simsocial.jit import inline, jit
 from simsocial.site.kernel.pools import give_back, take
 from simsocial.site.kernel.state import Record, State
-from simsocial.structs import prefetch
 
 SEEN = 1
 VOTED = 2
@@ -48,9 +47,11 @@ def mark(site: State, story: Record, user: int, add: int, remove: int) -> int:
 
 
 @inline
-def expect_marks(site: State, story: Record, user: int) -> None:
-    """Start to fetch a user's marks, if the story has bits for her."""
-    prefetch(site.marks.items, story.marks + (min(user, story.marks_cover) >> 3))
+def likely_word(story: Record, user: int) -> int:
+    """Where the search for a user's marks starts."""
+    if user < story.marks_cover:
+        return story.marks + (user >> 3)
+    return story.table + (((user * 0x9E3779B1) & 0xFFFFFFFF) >> (32 - story.table_order))
 
 
 @jit
@@ -69,7 +70,7 @@ def _find(site: State, story: Record, user: int) -> tuple[int, int]:
 @inline
 def _probe(site: State, story: Record, user: int) -> int:
     """The user's word in the table, or the empty one where she belongs. It holds user << 4."""
-    place = ((user * 0x9E3779B1) & 0xFFFFFFFF) >> (32 - story.table_order)
+    place = likely_word(story, user) - story.table
     while True:
         held = site.marks.items[story.table + place]
         if held == 0 or held >> 4 == user:

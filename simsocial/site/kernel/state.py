@@ -41,6 +41,7 @@ STORY = np.dtype(
         ("interest", "f8"),
         ("fan_interest", "f8"),
         ("occasion", "i8"),  # what its draws are keyed on; unlike its number, planting keeps it
+        ("entered", "i4"),  # its turn in entering the list that it is on
         ("submitter", "i4"),  # -1 until she is drawn
         ("submitter_fans", "i4"),
         ("comments", "i4"),

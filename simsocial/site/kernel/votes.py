@@ -94,4 +94,4 @@ def promote(site: State, story: int) -> None:
         if story >= site.first_upcoming:
             leave(site.upcoming, story)
         site.stories[story].promoted_at = site.now
-        enter(site.front, story)
+        site.stories[story].entered = enter(site.front, story)
