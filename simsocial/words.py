@@ -18,17 +18,18 @@ def number(value: float, digits: int = 3) -> str:
         return MISSING
     if value == 0 or not 1e-5 <= abs(value) < 1e15:
         return f"{value + 0:.{digits}g}"
-    text = f"{value:,.{max(0, digits - 1 - math.floor(math.log10(abs(value))))}f}"
-    return re.sub(r"\.0*$", "", text)
+    decimals = 0 if value % 1 == 0 else digits - 1 - math.floor(math.log10(abs(value)))
+    return f"{value:,.{max(0, decimals)}f}"
 
 
 def percent(share: float, digits: int = 2) -> str:
     """A share as a percentage: 5.3%, 41%. Only the whole is ever called 100%."""
     if math.isnan(share):
         return MISSING
-    while share != 1 and number(100 * share, digits) == "100" and digits < 8:
+    value = round(100.0 * share, 12)  # so that 0.07 is a whole 7%
+    while value != 100 and f"{value:.{digits}g}" == f"{100:.{digits}g}":
         digits += 1
-    return f"{number(100.0 * share, digits)}%"
+    return f"{number(value, digits)}%"
 
 
 def count(amount: int, one: str, many: str | None = None) -> str:

@@ -1,6 +1,5 @@
 """`simsocial calibrate`."""
 
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -44,11 +43,11 @@ def calibrate(
     from simsocial.studies import calibration_terms as terms
     from simsocial.studies import results
 
-    base, name = load_scenario(scenario, parse_settings(settings)), Path(scenario).stem
+    base, name = load_scenario(scenario, parse_settings(settings)), options.name_of(scenario)
     keys, targets = _keys(tune), _targets(target)
     terms.knobs_of(base, keys)
     terms.targets_of(targets)
-    search = {
+    search: dict[str, Any] = {
         "replications": replications,
         "rounds": rounds,
         "seed": base.seed if seed is None else seed,

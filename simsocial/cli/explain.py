@@ -1,6 +1,5 @@
 """`simsocial explain`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -25,7 +24,7 @@ def explain(
     from simsocial.scenario import load_scenario, parse_settings
     from simsocial.studies import results
 
-    site, name = load_scenario(scenario, parse_settings(settings)), Path(scenario).stem
+    site, name = load_scenario(scenario, parse_settings(settings)), options.name_of(scenario)
     seed = site.seed if seed is None else seed
     asked = {"scenario": site.to_data(), "replications": replications, "seed": seed}
     stored = results.Output(out, "explain", f"{name}-gap", asked, site.files())

@@ -44,3 +44,9 @@ Cluster = Annotated[
     str | None,
     typer.Option("--cluster", metavar="ADDRESS", help="Run on the Dask scheduler at this address."),
 ]
+
+
+def name_of(source: str) -> str:
+    """What to call a scenario in titles. A `scenario.yaml` takes its folder's name."""
+    path = Path(source)
+    return path.absolute().parent.name if path.name == "scenario.yaml" else path.stem

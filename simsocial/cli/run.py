@@ -136,7 +136,7 @@ def _recipe(
         results.check_inputs({"inputs": {k: v for k, v in manifest["inputs"].items() if k in used}})
     else:
         scenario = load_scenario(source, overrides)
-        recipe = Recipe(Path(source).stem, scenario, scenario.seed)
+        recipe = Recipe(options.name_of(source), scenario, scenario.seed)
     recipe = dataclasses.replace(
         recipe,
         scenario=scenario,

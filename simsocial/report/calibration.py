@@ -10,6 +10,10 @@ from simsocial.report.page import Page
 from simsocial.report.style import canvas, styled
 from simsocial.studies.calibration_result import Calibration
 
+_LOOKS: dict[str, style.Look] = {
+    "start": {"color": style.ORANGE, "fillstyle": "none", "markersize": 7},
+    "reached": {"color": style.BLUE, "markersize": 5},
+}
 _FAR = 3.5  # gaps beyond this are drawn at the edge
 
 
@@ -27,7 +31,9 @@ def calibration_page(calibration: Calibration, name: str = "") -> Page:
         "Each metric before and after, on a scale on which its target is the shaded band. "
         "Arrowheads are off the scale, and an undefined metric has no mark.",
     )
-    page.figure(search_plot(calibration), "The metric that is furthest from its target, by round.")
+    page.figure(
+        search_plot(calibration), "The largest miss by round, in half-widths of its target."
+    )
     page.table(targets_table(calibration), "± is the 95% interval of the mean over fresh seeds.")
     page.section("The tuned scenario")
     starts = {knob.key: knob.start for knob in calibration.knobs}
@@ -52,10 +58,7 @@ def targets_plot(calibration: Calibration) -> Figure:
     left = np.where(np.isinf(table["low"]), -2 * _FAR, -1)
     right = np.where(np.isinf(table["high"]), 2 * _FAR, 1)
     axes.barh(rows, right - left, 0.75, left, color=style.SKY, alpha=0.25)
-    for column, look in [
-        ("start", {"color": style.ORANGE, "fillstyle": "none", "markersize": 7}),
-        ("reached", {"color": style.BLUE, "markersize": 5}),
-    ]:
+    for column, look in _LOOKS.items():
         gaps = np.array([t.gap(v) for t, v in zip(calibration.targets, table[column], strict=True)])
         for marker, chosen in (("o", abs(gaps) <= _FAR), ("<", gaps < -_FAR), (">", gaps > _FAR)):
             label = column if marker == "o" else None
@@ -83,7 +86,7 @@ def search_plot(calibration: Calibration) -> Figure | None:
     worst = np.fmax.reduce(misses)
     if len(history) < 2 or not (worst > 0).any():
         return None
-    figure, axes = canvas("Round", "Largest miss, in half-widths of its target")
+    figure, axes = canvas("Round", "Largest miss")
     axes.plot(history.index, worst, "o-", clip_on=False)
     axes.set_ylim(bottom=0)
     axes.locator_params(axis="x", integer=True)

@@ -91,12 +91,11 @@ def steps_plot(gap: Gap, metric: str = "mean_votes") -> Figure | None:
     colours = np.where(moves > 0, style.BLUE, style.ORANGE).tolist()
     axes.barh(rows[1:-1], moves, 0.6, levels[:-1], color=colours)
     axes.errorbar(levels[1:], rows[1:-1], xerr=margins, fmt="none", color=style.INK, linewidth=1)
-    texts = [
-        words.number(levels[0]),
-        *(f"{'+' if m > 0 else ''}{words.number(m, 2)}" for m in moves),
-    ]
+    decimals = max(0, 2 - int(np.floor(np.log10(levels.max()))))
+    first, last = (f"{level:,.{decimals}f}" for level in levels[[0, -1]])
+    texts = [first, *(f"{move:+z,.{decimals}f}" for move in moves), last]
     ends = [levels[0], *np.fmax(levels[:-1], levels[1:] + margins), levels[-1]]
-    for row, end, text in zip(rows, ends, [*texts, words.number(levels[-1])], strict=True):
+    for row, end, text in zip(rows, ends, texts, strict=True):
         axes.annotate(text, (end, row), (4, 0), textcoords="offset points", va="center", fontsize=9)
     axes.set_yticks(rows, [*map(_label, gap.steps.index), "the site"])
     axes.set(xlim=(0, 1.22 * max(ends)), ylim=(rows[-1] + 0.6, -0.6))
@@ -136,4 +135,4 @@ def _lines(axes: Axes, gap: Gap, bands: pd.DataFrame, column: str) -> None:
     for step in gap.steps.index:
         band, (colour, dashes) = bands[bands["step"] == step], looks[step]
         axes.plot(band["interest"], band[column], dashes, color=colour, label=_label(step))
-    axes.legend(loc="upper left", fontsize=8)
+    axes.legend(fontsize=8)

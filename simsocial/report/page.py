@@ -66,20 +66,28 @@ class Page:
         """
         if figure is None:
             return
-        if not self.blocks or self.blocks[-1]["kind"] != "figures":
-            self._add("figures", figures=[])
         # As an image, a figure cannot run scripts, nor clash with another's ids.
         image = base64.b64encode(style.svg(figure).encode()).decode()
         wide = figure.get_figwidth() > 1.4 * style.WIDTH
-        self.blocks[-1]["figures"].append({"image": image, "caption": caption, "wide": wide})
+        self._add_to_grid("figure", image=image, caption=caption, wide=wide)
 
-    def table(self, table: Any, caption: str = "", formats: dict[str, Any] | None = None) -> None:
-        """The first rows of a DataFrame, as `words.columns` formats it, if it has any."""
+    def table(
+        self,
+        table: Any,
+        caption: str = "",
+        formats: dict[str, Any] | None = None,
+        half: bool = False,
+    ) -> None:
+        """The first rows of a DataFrame, as `words.columns` formats it, if it has any.
+
+        A `half` table takes the room of a figure, and can stand beside one.
+        """
         if len(table) > _MOST_ROWS:
             caption += f" The first {_MOST_ROWS} of {len(table):,} rows."
         if len(table):
             columns = words.columns(table.head(_MOST_ROWS), formats)
-            self._add("table", columns=columns, rows=len(columns[0][1]), caption=caption)
+            add = self._add_to_grid if half else self._add
+            add("table", columns=columns, rows=len(columns[0][1]), caption=caption)
 
     def details(self, title: str, code: str) -> None:
         """Text to copy, such as a scenario, folded away under a title."""
@@ -103,6 +111,11 @@ class Page:
 
     def _add(self, kind: str, **content: Any) -> None:
         self.blocks.append({"kind": kind, **content})
+
+    def _add_to_grid(self, kind: str, **content: Any) -> None:
+        if not self.blocks or self.blocks[-1]["kind"] != "figures":
+            self._add("figures", figures=[])
+        self.blocks[-1]["figures"].append({"kind": kind, **content})
 
 
 def _prose(text: str) -> Markup:

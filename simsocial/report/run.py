@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -76,7 +77,7 @@ def subtitle(run: Run) -> str:
 def _headlines(comparison: Comparison) -> dict[str, object]:
     cohort, metrics = comparison.run.cohort, comparison.metrics
     return {
-        "stories in the cohort": len(cohort),
+        "stories": len(cohort),
         "promoted": words.percent(metrics["promoted_share"]),
         "first views": cohort["views"].sum(),
         "votes": cohort["votes"].sum(),
@@ -107,7 +108,7 @@ def _votes(page: Page, comparison: Comparison) -> None:
     )
     page.figure(
         run_figures.new_fans(comparison),
-        "Users who follow this voter and no earlier one. The equation takes them to be a N^-b.",
+        "Users who follow this voter and no earlier one. In the equation, vote N brings a · N⁻ᵇ.",
     )
     outcomes = comparison.votes.outcomes.rename(index=_OUTCOMES, columns=READINGS)
     page.table(
@@ -117,22 +118,20 @@ def _votes(page: Page, comparison: Comparison) -> None:
 
 def _promotion(page: Page, comparison: Comparison) -> None:
     scores = comparison.votes.scores
+    guess = words.percent(scores.loc["measured", "guess_accuracy"], 3)
     page.section(
         "Promotion",
-        'Few stories are promoted, so always guessing "not promoted" is already right for '
-        f"{words.percent(scores['guess_accuracy'].iloc[0], 3)}. The equation has to beat that."
-        if scores["guess_accuracy"].iloc[0] > 0.5
-        else 'Always guessing "not promoted" is right for '
-        f"{words.percent(scores['guess_accuracy'].iloc[0], 3)} of stories.",
+        f'Always guessing "not promoted" is right for {guess} of stories: the score to beat.',
     )
     for reading, values in (("measured", "the measured values"), ("table_1", "Table 1's values")):
         table = comparison.votes.confusion(reading).add_prefix("site: ")
         right = words.percent(scores.loc[reading, "accuracy"], 3)
-        page.table(table, f"Stories by their fate, at {values}. The equation is right for {right}.")
+        caption = f"Stories by their fate at {values}, where the equation is right for {right}."
+        page.table(table, caption, half=True)
 
 
 def _threads(page: Page, comparison: Comparison) -> None:
-    if not (threads := comparison.threads) or not threads.fit.choices:
+    if not (threads := comparison.threads) or threads.parameters["z"].isna().all():
         return
     which = "every thread of the cohort"
     if threads.share < 1:
@@ -148,7 +147,13 @@ def _threads(page: Page, comparison: Comparison) -> None:
         "The parameters. z is their gap in standard errors, which chance seldom takes past 3.",
         {"z": lambda z: words.number(z, 2)},
     )
-    thread_figures.add_figures(page, threads.judgement, "simulated", only=_THREAD_FIGURES)
+    judged, model = threads.judgement, threads.fit.model
+    renamed = dataclasses.replace(
+        judged,
+        grown={"regrown": judged.grown[model]},
+        examples={"data": judged.examples["data"], "regrown": judged.examples[model]},
+    )
+    thread_figures.add_figures(page, renamed, "simulated", only=_THREAD_FIGURES)
     distances = threads.judgement.distances.query("statistic != 'sizes'").dropna()
     page.table(
         distances.assign(statistic=distances["statistic"].map(STATISTICS))
@@ -156,6 +161,7 @@ def _threads(page: Page, comparison: Comparison) -> None:
         .rename(columns={"chance": "by chance"}),
         "How far the simulated threads are from the regrown, beside the distance between two "
         "regrowths. A statistic differs if it is over three times as far.",
+        half=True,
     )
 
 

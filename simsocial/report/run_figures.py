@@ -11,9 +11,9 @@ from simsocial.report.thread_figures import tail
 from simsocial.studies.comparison import Comparison
 from simsocial.voting.equation import TABLE_1
 
-_MEASURED = {"color": style.BLUE, "label": "equation, measured"}
-_TABLE_1 = {"color": style.ORANGE, "linestyle": "--", "label": "equation, Table 1"}
-_SIMULATED = {"color": style.INK, "marker": "o", "linestyle": "", "fillstyle": "none"}
+_MEASURED: style.Look = {"color": style.BLUE, "label": "equation, measured"}
+_TABLE_1: style.Look = {"color": style.ORANGE, "linestyle": "--", "label": "equation, Table 1"}
+_SIMULATED: style.Look = {"color": style.INK, "marker": "o", "linestyle": "", "fillstyle": "none"}
 _MOST_POINTS = 10_000
 
 
@@ -74,7 +74,12 @@ def predicted_votes(comparison: Comparison) -> Figure | None:
     ]:
         if chosen.any():
             points = stories.loc[chosen, "measured_votes"], stories.loc[chosen, "votes"]
-            look = {"color": colour, "markeredgewidth": 0, "markersize": 5, "alpha": 0.65}
+            look: style.Look = {
+                "color": colour,
+                "markeredgewidth": 0,
+                "markersize": 5,
+                "alpha": 0.65,
+            }
             axes.plot(*points, marker, label=label, rasterized=True, **look)
     most = stories[["votes", "measured_votes"]].to_numpy().max()
     axes.plot([1, most], [1, most], color=style.INK, linewidth=0.8)

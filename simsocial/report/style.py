@@ -22,11 +22,14 @@ from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 from simsocial import words
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+Look = dict[str, Any]
+"""Keyword arguments that say how to draw a line."""
 
 # Okabe and Ito's colours, which stay apart under every common kind of colour blindness.
 BLUE, ORANGE, GREEN, PINK, GOLD, SKY = (
@@ -48,7 +51,7 @@ _STYLE: Any = {
     "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
     "text.color": INK,
     "text.parse_math": False,
-    "axes.prop_cycle": matplotlib.cycler(color=COLOURS),
+    "axes.prop_cycle": cycler(color=COLOURS),
     "axes.edgecolor": GREY,
     "axes.labelcolor": INK,
     "axes.titlesize": 10,
@@ -140,7 +143,7 @@ def _plain_ticks(axis: Axis) -> None:
             low, high = sorted(axis.get_view_interval())
             steps = (1,) if high > 300 * low else (1, 3) if high > 30 * low else (1, 2, 5)
             narrow = ticker.MaxNLocator(5)
-            axis.set_major_locator(ticker.LogLocator(subs=steps) if high > 5 * low else narrow)
+            axis.set_major_locator(ticker.LogLocator(subs=steps) if high > 10 * low else narrow)
     elif type(axis.get_major_formatter()) is ticker.ScalarFormatter and largest >= 1000:
         axis.set_major_formatter(ticker.FuncFormatter(_tick))
     if isinstance(axis.get_minor_formatter(), ticker.LogFormatter):

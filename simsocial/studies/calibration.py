@@ -2,9 +2,9 @@
 
 import itertools
 import math
-import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -27,7 +27,7 @@ _LEAST_CHECKS = 8
 
 
 def calibrate(
-    scenario: Scenario | str | os.PathLike[str],
+    scenario: Scenario | str | Path,
     tune: Iterable[str] | Mapping[str, Range | None],
     targets: str | Mapping[MetricLike, float | Range],
     *,

@@ -1,8 +1,9 @@
 """A trust-region search for a point at which several noisy measures all lie in their ranges.
 
-Each round probes every coordinate both ways, fits a linear model to the probes, and tries the
-model's best steps. The probes are far enough apart to see past the noise, and are candidates too,
-so the search still moves where the model is poor or a measure is undefined.
+Each round probes every coordinate, fits a linear model to the probes, and tries the model's best
+steps. The probes are far enough apart to see past the noise, and are candidates too, so the search
+still moves where the model is poor or a measure is undefined. They go the way that the search last
+went, and both ways after a round that failed.
 """
 
 from collections.abc import Callable, Iterator
@@ -18,6 +19,7 @@ AIM = 0.5
 """The search aims at the middle half of each range, so that fresh seeds still fall inside it."""
 
 _FIRST_RADIUS, _LEAST_RADIUS, _MOST_RADIUS = 0.25, 0.01, 8.0
+_MOST_IDLE = 4  # rounds in a row that gain next to nothing
 _STRIDES = (1, 2, 4)  # in radii
 _DAMPING = 0.3  # of two steps that do equally well, the shorter wins
 
@@ -35,14 +37,18 @@ class Search:
     def rounds(self, point: Values) -> Iterator[Values]:
         """The best point after each round, until it is good enough or cannot be bettered."""
         radius, idle, gaps = _FIRST_RADIUS, 0, self.gaps(point[None])[0]
-        while not self._within(gaps, AIM if idle == 0 else 0.9) and idle < 4:
-            points, found = self._candidates(point, gaps, radius)
+        ways = -np.ones((1, len(point)))  # down first: less of most things is a quicker run
+        while not self._within(gaps, AIM if idle == 0 else 0.9) and idle < _MOST_IDLE:
+            points, found = self._candidates(point, gaps, radius, ways)
             best = min(range(len(points)), key=lambda row: self._badness(found[row]))
             (unknown, loss), (was_unknown, was) = self._badness(found[best]), self._badness(gaps)
             if (unknown, loss) < (was_unknown, was):
-                radius = float(np.clip(np.abs(points[best] - point).max() / 2, radius / 2, 0.5))
-                point, gaps = points[best], found[best]
+                step = points[best] - point
+                radius = min(max(np.abs(step).max() / 2, radius / 2, _LEAST_RADIUS), 0.5)
+                point, gaps, ways = points[best], found[best], np.where(step > 0, 1.0, -1.0)[None]
                 idle = 0 if unknown < was_unknown or loss < 0.98 * was else idle + 1
+            elif len(ways) == 1:
+                ways = np.vstack([ways, -ways])
             elif self._is_flat(found, gaps) and radius < _MOST_RADIUS:
                 radius *= 2
             else:
@@ -69,9 +75,11 @@ class Search:
         tried = found[~np.isnan(found).all(axis=1) | np.isnan(gaps).all()]
         return bool(np.isclose(tried[:, amiss], gaps[amiss], equal_nan=True).all())
 
-    def _candidates(self, point: Values, gaps: Values, radius: float) -> tuple[Values, Values]:
-        offsets = radius * np.eye(len(point))
-        probes = np.clip(point + np.vstack([offsets, -offsets]), *self.turns)
+    def _candidates(
+        self, point: Values, gaps: Values, radius: float, ways: Values
+    ) -> tuple[Values, Values]:
+        """The probes and the model's steps, and the gaps at each."""
+        probes = np.clip(point + radius * np.vstack([np.diag(way) for way in ways]), *self.turns)
         probed = self.gaps(probes)
         slopes = _slopes(probes - point, probed - gaps)
         steps = np.array([self._step(point, gaps, slopes, radius * n) for n in _STRIDES])
@@ -90,8 +98,6 @@ class Search:
 
 
 def _slopes(offsets: Values, changes: Values) -> Values:
-    """Each gap's slope along each coordinate, from whichever of its two probes are defined."""
-    count = offsets.shape[1]
-    lengths = offsets.sum(axis=1).reshape(2, count, 1) * ~np.isnan(changes.reshape(2, count, -1))
-    rises = (lengths * np.nan_to_num(changes.reshape(2, count, -1))).sum(axis=0)
-    return rises / np.maximum((lengths**2).sum(axis=0), 1e-300)
+    """Each gap's slope along each coordinate, by least squares over the probes that define it."""
+    squares = (offsets**2).T @ ~np.isnan(changes)
+    return offsets.T @ np.nan_to_num(changes) / np.maximum(squares, 1e-300)

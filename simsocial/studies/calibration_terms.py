@@ -14,7 +14,6 @@ from simsocial.scenario import Scenario
 from simsocial.scenario.keys import all_keys, split
 from simsocial.scenario.mistakes import suggest
 from simsocial.studies.metrics import Metric, MetricLike, choose
-from simsocial.words import number
 
 Range = tuple[float | None, float | None]
 """The least and the most, of which one may be None."""
@@ -62,10 +61,10 @@ class Target:
         return (2 * np.arcsinh(values / unit) - first - last) / (last - first)
 
     def __str__(self) -> str:
+        low, high = (f"{float(f'{end:.4g}'):,.10g}" for end in (self.low, self.high))
         if math.isinf(self.low) or math.isinf(self.high):
-            bound = min(self.low, self.high, key=abs)
-            return f"at {'least' if bound == self.low else 'most'} {number(bound)}"
-        return f"{number(self.low)} to {number(self.high)}"
+            return f"at most {high}" if math.isinf(self.low) else f"at least {low}"
+        return f"{low} to {high}"
 
 
 def named_targets(name: str) -> dict[Any, Range]:

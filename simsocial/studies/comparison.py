@@ -11,13 +11,20 @@ from simsocial.progress import Progress, silent
 from simsocial.studies import comparison_cautions, comparison_findings
 from simsocial.studies.comparison_threads import ThreadComparison, compare_threads
 from simsocial.studies.comparison_votes import VoteComparison, compare_votes
-from simsocial.studies.metrics import STANDARD, measure
+from simsocial.studies.metrics import STANDARD, MetricLike, measure
 
 if TYPE_CHECKING:
     from simsocial.site import Run
 
-_METRICS = ("stories", *STANDARD, "one_vote_share", "promoted_votes", "promoted_comments")
-_FANS = ("promoted_by_fan_share", "promoted_via_friends_share")
+_METRICS: list[MetricLike] = [
+    "stories",
+    *STANDARD,
+    "one_vote_share",
+    "promoted_votes",
+    "promoted_comments",
+    "promoted_by_fan_share",
+    "promoted_via_friends_share",
+]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -75,4 +82,4 @@ def compare(run: Run, progress: Progress = silent) -> Comparison:
     progress("Comparing", 1, 2)
     threads = compare_threads(run)
     progress("Comparing", 2, 2)
-    return Comparison(run, measure(run, _METRICS + _FANS), votes, threads)
+    return Comparison(run, measure(run, _METRICS), votes, threads)

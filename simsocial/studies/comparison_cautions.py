@@ -77,6 +77,11 @@ def _cascades(comparison: Comparison) -> Iterator[str]:
             f"users on average, and took {percent(share)} of the votes. The rate equation assumes "
             "that later voters bring ever fewer new fans, so do not trust it for these stories."
         )
+    if impossible := int((comparison.votes.stories["measured_votes"] > run.network.users).sum()):
+        yield (
+            f"At the measured values the equation gives {count(impossible, 'story', 'stories')} "
+            "more votes than there are users, so its totals mean little here."
+        )
 
 
 def _audience(comparison: Comparison) -> Iterator[str]:

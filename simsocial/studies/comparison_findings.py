@@ -29,7 +29,7 @@ def findings(comparison: Comparison) -> Iterator[str]:
         yield _fans(comparison.metrics)
     if comparison.threads:
         yield _recovery(comparison.threads)
-        if comparison.threads.fit.choices:
+        if comparison.threads.parameters["z"].notna().any():
             yield _structure(comparison, comparison.threads)
     elif not comparison.metrics["thread_size"]:
         yield "Nobody commented on the cohort's stories, so there are no threads to compare."
@@ -58,12 +58,14 @@ def _site(comparison: Comparison) -> str:
 def _promotion(comparison: Comparison) -> str:
     printed, measured = (row for _, row in comparison.votes.scores.iterrows())
     both, missed, wrong = (int(measured[name]) for name in ("both", "site_only", "equation_only"))
+    foreseen = f"foresees {both:,} of {count(both + missed, 'promotion')}, and " * bool(
+        both + missed
+    )
     return (
-        f"The rate equation tells whether a story is promoted for {percent(measured.accuracy, 3)} "
-        f"of stories at the values measured in this run, and for {percent(printed.accuracy, 3)} at "
-        f'Table 1\'s. Always guessing "not promoted" scores {percent(measured.guess_accuracy, 3)}. '
-        f"At the measured values it foresees {both:,} of {count(both + missed, 'promotion')}, and "
-        f"expects {wrong:,} that did not happen."
+        f"The rate equation gets promotion right for {percent(measured.accuracy, 3)} of stories at "
+        f"the values measured in this run, and for {percent(printed.accuracy, 3)} at Table 1's. "
+        f'Always guessing "not promoted" scores {percent(measured.guess_accuracy, 3)}. At the '
+        f"measured values the equation {foreseen}expects {wrong:,} that did not happen."
     )
 
 

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from simsocial import threads
-from simsocial.studies.comparison_logs import rows_on
 
 if TYPE_CHECKING:
     from simsocial.site import Run
@@ -38,9 +37,7 @@ def compare_threads(run: Run) -> ThreadComparison | None:
         return None
     # Whether a thread is used depends on the earlier ones only: choosing by size biases a fit.
     used = cohort["story"][np.cumsum(sizes) - sizes < MOST_COMMENTS]
-    forest = threads.Forest.from_comments(
-        rows_on(run, "comments", ["comment", "parent", "user"], used)
-    )
+    forest = threads.Forest.from_comments(run.comments_on(used))
     tree = run.scenario.phases()[0][1].comments.tree
     fit = threads.fit(forest, tree.kind)
     judgement = threads.judge(forest, fit, seed=run.seeds.audience)

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from simsocial import voting
 from simsocial.studies.cohort import median, ratio
-from simsocial.studies.comparison_logs import log_parts, rows_on
 from simsocial.voting.equation import TABLE_1
 from simsocial.voting.measures import EARLY_VOTES
 
@@ -91,12 +90,11 @@ def compare_votes(run: Run) -> VoteComparison:
     return VoteComparison(stories, measured, _outcomes(run, growth), growth, curves)
 
 
-def story_inputs(stories: pd.DataFrame) -> dict[str, np.ndarray]:
+def story_inputs(stories: pd.DataFrame) -> dict[str, Any]:
     """What the theory needs to know of some rows of a run's stories, as keyword arguments."""
-    names = {name: name for name in ("interest", "fan_interest", "submitted_at")}
-    return {
-        key: stories[name].to_numpy() for key, name in (names | {"fans": "submitter_fans"}).items()
-    }
+    columns = {name: stories[name] for name in ("interest", "fan_interest", "submitted_at")}
+    columns["fans"] = stories["submitter_fans"]
+    return {name: column.to_numpy() for name, column in columns.items()}
 
 
 def measured_parameters(run: Run, growth: voting.FanGrowth | None = None) -> voting.Parameters:
@@ -130,7 +128,7 @@ def _fan_growth(run: Run, stories: pd.DataFrame) -> voting.FanGrowth:
     counted = np.full(len(run.stories), EARLY_VOTES)  # so many votes make a story of no more use
     counted[(promoted if len(promoted) > 1 else stories)["story"]] = 0
     numbers, fans = [np.empty(0, int)], [np.empty(0, int)]
-    for votes in log_parts(run, "votes", ["story", "new_fans"]):
+    for votes in run.parts("votes", ["story", "new_fans"]):  # a long log need not fit in memory
         story = votes["story"].to_numpy()
         early = counted[story] < EARLY_VOTES
         numbers.append(counted[story[early]] + voting.vote_numbers(story[early]))
@@ -145,7 +143,7 @@ def _curves(run: Run, stories: pd.DataFrame, measured: voting.Parameters) -> pd.
         return pd.DataFrame(columns=["story", "age", "simulated", "measured"])
     ages = run.scenario.stories.lifetime * np.linspace(0, 1, _AGES) ** 2
     expected = voting.solve_curves(hours=ages, parameters=measured, **story_inputs(shown)).votes
-    votes = rows_on(run, "votes", ["time"], shown["story"])
+    votes = run.votes_on(shown["story"], ["story", "time"])
     simulated = [
         np.searchsorted(votes.loc[votes["story"] == story, "time"], start + ages, "right")
         for story, start in zip(shown["story"], shown["submitted_at"], strict=True)

@@ -1,7 +1,7 @@
 """Explaining the gap between the rate equation and the site, by adding one thing at a time."""
 
-import os
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from simsocial.studies.comparison_votes import measured_parameters, story_inputs
 from simsocial.studies.gap_network import spread
 from simsocial.studies.gap_result import Gap
 from simsocial.studies.replication import replication_seeds
+from simsocial.voting.process import MOST_VOTES
 
 Fates = tuple[pd.DataFrame, np.ndarray, np.ndarray]
 """Some stories, their final votes, and their ages at promotion or NaN."""
@@ -26,7 +27,7 @@ _BANDS_A_DECADE = 10
 
 
 def explain_gap(
-    scenario: Scenario | str | os.PathLike[str] = "digg-2006",
+    scenario: Scenario | str | Path = "digg-2006",
     *,
     replications: int = 8,
     seed: int | None = None,
@@ -80,6 +81,11 @@ def _steps(
         return stories, plays.votes[:, 0], plays.promoted_at[:, 0]
 
     solution = voting.solve(hours=lifetime, parameters=assumed, **story_inputs(stories))
+    if (solution.votes > MOST_VOTES).any():
+        raise InputError(
+            f"The rate equation gives a story over {MOST_VOTES:,} votes here: its own cascades run "
+            "away, so there is nothing to step from. Lower network.a, or raise network.b."
+        )
     yield "equation", (stories, solution.votes, solution.promoted_at)
     yield "noise", sampled(assumed)
     yield "speed", sampled(measured)

@@ -6,6 +6,7 @@ tells those of her fans whom no earlier voter has told.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -88,7 +89,7 @@ def _spans(
         hours=ages, parameters=parameters, promoted_at=promoted_at, **inputs
     )
     lengths = np.maximum(np.diff(lists.hours), 1e-12)
-    checks = parameters.friends_rate
+    checks: Any = parameters.friends_rate
     if isinstance(checks, voting.Schedule):
         middles = inputs["submitted_at"][:, None] + lists.hours[:, 1:] - lengths / 2
         checks = checks.at(middles)

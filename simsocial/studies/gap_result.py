@@ -25,7 +25,7 @@ STEPS = {
     ),
     "network": (
         "the real network",
-        "Each voter tells her own fans, who overlap as they do in the network, in place of a N^-b.",
+        "Each voter tells her own fans, who overlap as in the network, in place of a · N⁻ᵇ.",
     ),
     "audience": (
         "a finite audience",
@@ -76,17 +76,18 @@ class Gap:
         if pd.isna(first.mean_votes):
             return ["No story was submitted during `time.duration`, so there is no gap to explain."]
         whole = (
-            f"The rate equation promotes {percent(first.promoted_share, 3)} of stories and gives "
-            f"them {number(first.mean_votes)} votes on average. The site promotes "
-            f"{percent(last.promoted_share, 3)} and gives them {number(last.mean_votes)}."
+            f"The rate equation promotes {percent(first.promoted_share, 3)} of stories, and the "
+            f"site {percent(last.promoted_share, 3)}. Mean votes are {number(first.mean_votes)} "
+            f"by the equation, and {number(last.mean_votes)} on the site."
         )
         return [" ".join([whole, *self._largest()]), *map(self._effect_of, self.steps.index[1:])]
 
     def _largest(self) -> Iterator[str]:
-        clear = self.changes[(self.changes["low"] > 0) | (self.changes["high"] < 0)]
         for name, what in (("promoted_share", "promotion"), ("mean_votes", "votes")):
-            if len(moves := clear[clear["metric"] == name].set_index("step")["change"].abs()):
-                yield f"The largest step in {what} is {STEPS[moves.idxmax()][0]}."
+            changes = self.changes[self.changes["metric"] == name]
+            largest = changes.loc[changes["change"].abs().fillna(0).idxmax()]
+            if _is_clear(largest):
+                yield f"The largest step in {what} is {STEPS[largest.step][0]}."
 
     def _effect_of(self, step: str) -> str:
         rows = self.changes[self.changes["step"] == step].set_index("metric")
@@ -126,7 +127,11 @@ class Gap:
         return self.steps.to_html()
 
 
+def _is_clear(row: pd.Series) -> bool:
+    return row.low > 0 or row.high < 0
+
+
 def _move(row: pd.Series, what: str, amount: str) -> str:
-    if row.low > 0 or row.high < 0:
+    if _is_clear(row):
         return f"{'raises' if row.change > 0 else 'lowers'} {what} by {amount}"
     return f"makes no clear change to {what}"
