@@ -223,6 +223,7 @@ def markdown() -> str:
     limits = {
         "Bytes in a YAML file": documents.MOST_BYTES,
         "Values in it, with aliases written out": documents.MOST_VALUES,
+        "Keys in one mapping": documents.MOST_KEYS,
         "Levels of nesting": documents.MOST_LEVELS,
         "Files that extend one another": loading.MOST_EXTENDS,
         "Hours in a run": schema.MOST_HOURS,

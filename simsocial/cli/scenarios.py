@@ -87,7 +87,8 @@ def _describe(scenario: "Scenario") -> list[str]:
         scenario.description,
         f"{users} on a {scenario.network.kind} network, "
         f"with {number(scenario.users.visit_rate)} visits an hour.",
-        f"A cohort of about {cohort} in {_span(time.duration)}, after a warm-up of {_span(time.warmup)}. "
+        f"A cohort of about {cohort} in {_span(time.duration)}, "
+        f"after a warm-up of {_span(time.warmup)}. "
         f"The run ends after {_span(scenario.end)}.",
         f"Promotion: {interface.promotion.kind}. Ranking: {interface.ranking.kind}. "
         f"Threads: {scenario.comments.tree.kind}.",

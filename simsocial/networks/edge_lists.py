@@ -12,7 +12,7 @@ from simsocial.networks.links import from_links
 from simsocial.networks.network import Network
 from simsocial.progress import Progress, silent
 from simsocial.tables.columns import bare
-from simsocial.words import printable
+from simsocial.words import count, printable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -81,7 +81,10 @@ def _may_be_turned(table: tables.Table) -> bool:
 
 def _odd_ids(ids: NDArray[Any]) -> str:
     """A sentence on words among numbers. Each is a user, though it may have stood for a gap."""
-    odd = [user for user in ids if not user.isdecimal()] if ids.dtype == object else []
-    if not 0 < len(odd) < len(ids) / 2:
+    sample = ids[:: len(ids) // 1000 + 1]
+    if ids.dtype != object or sum(user.isdecimal() for user in sample) <= len(sample) / 2:
         return ""
-    return f" Among ids that are numbers, took {count(len(odd), 'word')} like {odd[0]!r:.40} as users too."
+    if not (odd := [user for user in ids if not user.isdecimal()]):
+        return ""
+    words = count(len(odd), "word")
+    return f" Among ids that are numbers, took {words} like {odd[0]!r:.40} for users too."

@@ -22,6 +22,7 @@ from simsocial.scenario.units import absolute, decimal, plain
 
 MOST_BYTES = 1_000_000
 MOST_VALUES = 100_000
+MOST_KEYS = 5_000
 MOST_LEVELS = 32
 
 _TOO_DEEP = f"values are nested over {MOST_LEVELS} deep, or an alias holds itself. Flatten them."
@@ -101,6 +102,8 @@ def _anchored(value: Any, key: Key, folder: Path) -> Any:
 
 @functools.lru_cache(maxsize=32)  # a loop that loads one scenario often parses it once
 def _parse(content: bytes, origin: str) -> tuple[Any, dict[Key, int]]:
+    if re.search(rb"[\[{]{%d}" % (MOST_LEVELS + 1), content):  # ruamel takes seconds to see it
+        raise InputError(f"{origin}: {_TOO_DEEP}")
     reader = _Reader(origin)
     try:
         with warnings.catch_warnings(action="ignore"):  # a reused anchor is legal
@@ -142,7 +145,7 @@ class _Reader:
         return InputError(f"{self.origin}, line {node.start_mark.line + 1}: {cause}")
 
     def read(self, node: Node, key: Key, level: int) -> Any:
-        self.values += 1
+        self.values += 1 + (len(node.value) // 100 if isinstance(node, ScalarNode) else 0)
         if self.values > MOST_VALUES:
             raise self.refuse(
                 node, f"with aliases written out there are over {MOST_VALUES:,} values. Use fewer."
@@ -158,6 +161,8 @@ class _Reader:
         return self.scalar(node)
 
     def mapping(self, node: MappingNode, key: Key, level: int) -> dict[str, Any]:
+        if len(node.value) > MOST_KEYS:
+            raise self.refuse(node, f"this mapping has over {MOST_KEYS:,} keys. Use fewer.")
         own: dict[str, Any] = {}
         merged: dict[str, Any] = {}
         for (_, value), (name, _) in pairwise(node.value):

@@ -48,14 +48,14 @@ def validate(model: type[Model], data: Any, place: Callable[[Sequence[Key]], str
             for keys, cause in mistakes_in(error, model, data)
         ]
     if len(lines) > _MOST_SHOWN:
-        lines[_MOST_SHOWN:] = [f"... and {len(lines) - _MOST_SHOWN} more."]
+        lines[_MOST_SHOWN:] = ["... and more."]
     raise InputError("\n".join(lines))
 
 
 def mistakes_in(error: ValidationError, model: type[BaseModel], data: Any) -> list[Mistake]:
     """One mistake for each key at fault, though pydantic gives one for each type that it tried."""
     found: dict[Key, Mistake] = {}
-    for detail in error.errors(include_url=False):
+    for detail in error.errors(include_url=False)[:100]:
         mistake = _explain(detail, model, data)
         found.setdefault(mistake.keys[0], mistake)
     return list(found.values())
@@ -119,12 +119,12 @@ def _unknown(key: Key, model: type[BaseModel], location: Sequence[Any]) -> str:
 
 
 def _bad_value(problem: str, value: Any, context: Mapping[str, Any]) -> str | None:
-    shown = f"{value:g}" if isinstance(value, float) else f"{value!r:.60}"
+    shown = f"{value:.12g}" if isinstance(value, float) else f"{value!r:.60}"
     if problem == "finite_number" or (isinstance(value, float) and value != value):
         return f"the value is {'NaN' if value != value else 'infinite'}. Write a finite number."
     if problem in _BOUNDS:
         name, size, bound = _BOUNDS[problem]
-        fault = "negative" if float(value) < 0 <= context[name] else f"too {size}"
+        fault = "negative" if shown.startswith("-") and context[name] >= 0 else f"too {size}"
         return f"{shown} is {fault}. It must be {bound} {str(context[name]).removesuffix('.0')}."
     if problem == "literal_error":
         choices = context["expected"].replace(" or ", ", ").replace("'", "").split(", ")

@@ -31,11 +31,11 @@ class Core(Section):
     """
 
     kind: Literal["core"] = "core"
-    density: Number = Field(default=18, ge=0, le=1e9)
+    density: Number = Field(default=13, ge=0, le=1e9)
     """The scale of every link's chance."""
     fame_offset: Number = Field(default=2, gt=0)
     """The rank at which the number of fans starts to fall."""
-    fame_exponent: Number = Field(default=0.84, ge=0, le=10)
+    fame_exponent: Number = Field(default=0.8, ge=0, le=10)
     """How fast the number of fans falls with rank."""
     follow_offset: Number = Field(default=21, gt=0)
     """The rank at which the number of users followed starts to fall."""

@@ -23,9 +23,9 @@ class LognormalInterest(Section):
     """Interest is lognormal, capped at 1."""
 
     kind: Literal["lognormal"] = "lognormal"
-    mu: Number = Field(default=-4.63, ge=-100, le=100)
+    mu: Number = Field(default=-4.55, ge=-100, le=100)
     """The mean of log interest."""
-    sigma: Number = Field(default=1.49, ge=0, le=20)
+    sigma: Number = Field(default=1.43, ge=0, le=20)
     """The deviation of log interest."""
 
 
@@ -89,7 +89,7 @@ class Comments(Section):
 
     tree: Tree = Field(default="meneame", validate_default=True)
     """How a comment picks its parent: a site's name, or a model with its parameters."""
-    voter_chance: Chance = 0.03
+    voter_chance: Chance = 0.04
     """The chance that a user who votes at first sight also comments."""
     reader_chance: Chance = 0.003
     """The chance that a user who does not vote comments."""

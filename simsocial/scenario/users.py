@@ -41,7 +41,7 @@ class PowerLawActivity(Section):
     kind: Literal["power_law"] = "power_law"
     exponent: Number = Field(default=1.5, ge=0, le=10)
     """How fast activity falls with rank."""
-    offset: Number = Field(default=140, gt=0)
+    offset: Number = Field(default=125, gt=0)
     """The rank at which it starts to fall."""
 
 

@@ -1,5 +1,6 @@
 from .columns import Column as Column
 from .columns import parse_names as parse_names
+from .files import contents as contents
 from .identifiers import number_ids as number_ids
 from .reading import Table as Table
 from .reading import headers as headers

@@ -44,7 +44,7 @@ def plain(values: pa.Array) -> pa.Array:
         text = values.cast(pa.string())
     except pa.ArrowException:
         raise BadCell(0, f"holds values of the type {kind}. Store numbers or text.") from None
-    text = pc.utf8_trim(text, " \t\xa0\u200b\ufeff")
+    text = pc.utf8_trim(text, " \t\xa0\u200b")
     if pc.min(pc.binary_length(text)).as_py() == 0:
         return pc.if_else(pc.equal(text, ""), None, text)
     return text

@@ -39,7 +39,6 @@ class Delimited(Source):
 
     def batches(self) -> Iterator[Batch]:
         unfinished, lines_above = b"", self.layout.first_line - 1
-        size = self.file.path.stat().st_size
         for block in self.file.blocks():
             if lines_above:
                 *above, block = block.split("\n", lines_above)
@@ -47,7 +46,7 @@ class Delimited(Source):
             table, unfinished = self._parse(unfinished + self.dialect.tidy(block).encode())
             if len(unfinished) > files.LONGEST_ROW:
                 break
-            self.share_read = self.file.bytes_read / size
+            self.share_read = self.file.share_read
             yield self._data_rows(table)
         if unfinished:
             raise InputError(
@@ -78,7 +77,7 @@ class Delimited(Source):
 
         names = [str(place) for place in range(self.width)]
         used = [str(place) for place in sorted({0, *self.places.values()})]
-        text = b"\n" + text + probe.encode()  # Arrow would drop a mark that starts the block
+        text += probe.encode()
         try:
             table = pyarrow.csv.read_csv(
                 pa.BufferReader(text),

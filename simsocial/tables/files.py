@@ -10,8 +10,9 @@ import zipfile
 import zlib
 from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
-from typing import Any, BinaryIO, TextIO
+from typing import Any, BinaryIO
 
+from simsocial import memory
 from simsocial.errors import InputError
 
 if sys.version_info >= (3, 14):
@@ -24,6 +25,7 @@ BLOCK = 4_000_000
 LONGEST_ROW = 50_000_000
 
 _HEAD = 300_000
+_DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zstd.ZstdError, zipfile.BadZipFile)
 _NOT_TEXT = "is not UTF-8 text. Save it as CSV in UTF-8, or as Parquet."
 
 
@@ -32,7 +34,7 @@ class TextFile:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.bytes_read = 0
+        self.share_read = 0.0
 
     def head(self) -> list[str]:
         """The first few hundred thousand characters, as whole lines."""
@@ -46,7 +48,8 @@ class TextFile:
 
     def blocks(self, size: int | None = None) -> Generator[str, None, None]:
         """The text, in runs of whole lines that each end with a line feed."""
-        with self._open() as text:
+        with _opened(self.path) as (file, content):
+            text, size_on_disk = io.TextIOWrapper(content, "utf-8-sig"), self.path.stat().st_size
             while block := text.read(size or BLOCK):
                 rest = text.readline(LONGEST_ROW)
                 if len(rest) == LONGEST_ROW:
@@ -54,7 +57,8 @@ class TextFile:
                         f"{self.path}: has a line of over {LONGEST_ROW:,} characters. "
                         "Write one row a line."
                     )
-                block += rest
+                block = (block + rest).replace("\ufeff", "")  # joined files each bring their mark
+                self.share_read = file.tell() / size_on_disk
                 yield block if block.endswith("\n") else block + "\n"
 
     def lines(self) -> Iterator[str]:
@@ -62,36 +66,31 @@ class TextFile:
         for block in self.blocks():
             yield from lines_of(block)
 
-    @contextlib.contextmanager
-    def _open(self) -> Iterator[TextIO]:
-        try:
-            with _Counted(self) as raw, _unpacked(io.BufferedReader(raw), self.path) as content:
-                yield io.TextIOWrapper(content, encoding="utf-8-sig")
-        except UnicodeDecodeError:
-            raise InputError(f"{self.path}: {_NOT_TEXT}") from None
-        except (
-            EOFError,
-            OSError,
-            zlib.error,
-            lzma.LZMAError,
-            zstd.ZstdError,
-            zipfile.BadZipFile,
-        ) as error:
-            raise InputError(
-                f"{self.path}: is cut short or damaged ({error}). Download or copy it again."
-            ) from None
+
+def contents(path: str | Path) -> io.BytesIO:
+    """A file's bytes, unpacked if it is compressed, for a format that another library parses."""
+    path, content = Path(path), io.BytesIO()
+    first_bytes(path)
+    with _opened(path) as (_, unpacked):
+        while block := unpacked.read(BLOCK):
+            content.write(block)
+            memory.require(2 * content.tell(), f"Reading {path}", "Split it, and use a part.")
+    content.seek(0)
+    return content
 
 
-class _Counted(io.FileIO):
-    """Tells a text file how far its reading has come, in bytes on disk."""
-
-    def __init__(self, file: TextFile) -> None:
-        super().__init__(file.path)
-        self.file = file
-
-    def readinto(self, buffer: Any) -> int | None:
-        self.file.bytes_read = self.tell()
-        return super().readinto(buffer)
+@contextlib.contextmanager
+def _opened(path: Path) -> Iterator[tuple[BinaryIO, BinaryIO]]:
+    """A file, and its unpacked content. A fault met while reading either is an InputError."""
+    try:
+        with path.open("rb") as file, _unpacked(file, path) as content:
+            yield file, content
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: {_NOT_TEXT}") from None
+    except _DAMAGE as error:
+        raise InputError(
+            f"{path}: is cut short or damaged ({error}). Download or copy it again."
+        ) from None
 
 
 def lines_of(block: str) -> list[str]:

@@ -50,9 +50,9 @@ class JsonRecords(Source):
         if self.array is not None:
             yield self._columns(self.array)
             return
-        size, line = self.file.path.stat().st_size, 1
+        line = 1
         for block in self.file.blocks():
-            self.share_read = self.file.bytes_read / size
+            self.share_read = self.file.share_read
             yield self._by_arrow(block) or self._columns(self._records(lines_of(block), line))
             line += block.count("\n")
 

@@ -18,7 +18,7 @@ from simsocial.tables.columns import Places, Wanted, bare
 from simsocial.tables.files import LONGEST_ROW
 from simsocial.words import listing
 
-_DELIMITERS = "\t;,| "
+_DELIMITERS = "\t;,| "  # the least likely to stand within a cell first
 _ROWS_SAMPLED = 1000
 _MOST_TITLES = 50
 _VALUE = re.compile(r"[-+]?\.?\d[\d.,]*([eE][-+]?\d+)?|\d+[-/.]\d+[-/.]\d+.*")
@@ -90,7 +90,7 @@ class Layout:
 def detect(head: Sequence[str], wanted: Wanted, origin: str) -> Layout:
     """The layout of the file that starts with the lines `head`."""
     readings = [_reading(head, delimiter) for delimiter in _DELIMITERS]
-    readings.sort(key=lambda reading: -_regularity(reading[1]))
+    readings.sort(key=lambda reading: -_regularity(*reading))
     if len(wanted.positions()) < len(wanted.missing({})):
         for dialect, rows in readings:
             if (at := _known_header(rows, wanted)) is not None:
@@ -126,14 +126,15 @@ def _width(rows: Sequence[Row]) -> int:
     return widths.most_common(1)[0][0] if widths else 0
 
 
-def _regularity(rows: Sequence[Row]) -> float:
-    """How well a delimiter makes a table. Spaces also stand in titles and dates, so count less."""
+def _regularity(dialect: Dialect, rows: Sequence[Row]) -> float:
+    """How well a delimiter makes a table: less so if most rows still hold a likelier one."""
     width, body = _width(rows), [row for row in rows if not row.remark]
     if width < 2:
         return 0
-    regular = [row for row in body if len(row.cells) == width]
-    unparted = any(re.search("[\t;|]|,$", cell) for cell in regular[-1].cells)
-    return len(regular) / len(body) / (2 if unparted else 1)
+    regular = ["".join(row.cells) for row in body if len(row.cells) == width]
+    likelier = _DELIMITERS.partition(dialect.delimiter)[0]
+    unparted = sum(any(mark in text for mark in likelier) for text in regular)
+    return len(regular) / len(body) / (2 if unparted > len(regular) / 2 else 1)
 
 
 def _names(row: Row) -> list[str]:

@@ -11,6 +11,8 @@ from simsocial.tables import cells
 from simsocial.tables.cells import Values
 
 NUMBER = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|(?i:[-+]?inf(inity)?)"
+_ENGLISH = rf"{NUMBER}|[-+]?[1-9]\d{{0,2}}(,\d{{3}})+(\.\d+)?"
+_EUROPEAN = r"[-+]?(\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?([eE][-+]?\d+)?"
 _DOUBT = "{} could have its thousands or its decimals marked. Write numbers like 1234 or 1.234."
 
 
@@ -23,7 +25,8 @@ def compact(values: pa.Array, decimal_commas: bool) -> pa.Array:
         return (
             values if pa.types.is_temporal(values.type) else values.cast(pa.float64(), safe=False)
         )
-    if decimal_commas and pc.any(pc.match_substring(values, ".")).as_py():
+    in_doubt = decimal_commas and pc.any(pc.match_substring(values, ".")).as_py()
+    if in_doubt and cells.all_match(values, _EUROPEAN):
         return values
     numbers = cells.try_cast(values, pa.float64())
     return values if numbers is None else numbers
@@ -46,9 +49,9 @@ def joined(chunks: Sequence[pa.Array], decimal_commas: bool) -> NDArray[np.float
 def _without_marks(text: Values, decimal_commas: bool) -> Values:
     """Text with no marks between thousands, and a point before any decimals."""
     text = pc.replace_substring(text, "\u2212", "-")
-    text = pc.replace_substring_regex(text, "(\\d)[ '\xa0\u202f](\\d{3})", r"\1\2")
-    as_english = cells.matches(text, rf"{NUMBER}|[-+]?[1-9]\d{{0,2}}(,\d{{3}})+(\.\d+)?")
-    as_european = cells.matches(text, r"[-+]?(\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?([eE][-+]?\d+)?")
+    text = pc.replace_substring_regex(text, "\\b[ '\xa0\u202f](\\d{3})\\b", r"\1")
+    as_english = cells.matches(text, _ENGLISH)
+    as_european = cells.matches(text, _EUROPEAN)
     english, european = (pc.all(fits).as_py() is not False for fits in (as_english, as_european))
     if english and european:
         marks = "[.,]" if decimal_commas else ","

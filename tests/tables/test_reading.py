@@ -1,0 +1,156 @@
+"""Formats, compression, and where a fault is said to be."""
+
+import bz2
+import csv
+import gzip
+import io
+import lzma
+import zipfile
+
+import pandas as pd
+import pytest
+
+from simsocial import InputError, tables
+from simsocial.tables import Column, files
+
+COLUMNS = {"time": Column("time", ("created_utc",)), "user": Column("id", ("meta.author",))}
+CLEAN = {"time": [10, 20], "user": ["007", "NA"]}
+
+
+def zipped(content, names=("votes.csv",)):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name in names:
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+PACKERS = [gzip.compress, bz2.compress, lzma.compress, files.zstd.compress, zipped]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, columns=COLUMNS, **options):
+        (path := tmp_path / "votes").write_bytes(
+            content.encode() if isinstance(content, str) else content
+        )
+        return tables.read(path, columns, **options)
+
+    return read
+
+
+def as_lists(table):
+    return table.to_frame().to_dict("list")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "time,user\n10,007\n20,NA",
+        "sep=;\nTime ; USER\n10 ; 007\n;\n20 ; NA\n",
+        "Votes, by day, 2009\n\nCreated UTC,x,User\n10,,007\n   \n20,,NA\n",
+        "user,time\n007,10,\nNA,20,\n",
+        "user,time,\n007,10\nNA,20\n",
+        "time|user\n----------\n10|007\n20|NA\n",
+        'time,user\n10,="007"\n20,NA\n',
+        'time\tuser\ttext\n10\t007\t"Well, he said\n20\tNA\tno\n',
+        '"10","007"\r"20","NA"\r',
+        '{"time": 10, "user": "007"}\nnull\n\n{"user": "NA", "time": "20"}',
+        '{"time": 10, "meta": {"author": "007"}}\n{"time": 20, "meta": {"author": "NA", "x": []}}',
+        '[\n {\n "time": 10, "user": "007"},\n {"time": 20, "user": "NA"}]',
+    ],
+)
+def test_forms_of_one_table(text, read):
+    assert as_lists(read(text, headerless=("time", "user"))) == CLEAN
+
+
+@pytest.mark.parametrize("pack", PACKERS)
+def test_compressed_files_are_read_whole_or_refused(pack, read):
+    packed = pack(("time,user\n" + "".join(f"{n},{n * n}\n" for n in range(40_000))).encode())
+    assert len(read(packed)) == 40_000
+    for cut in (len(packed) // 2, len(packed) - 3):
+        with pytest.raises(InputError, match="cut short"):
+            read(packed[:cut])
+
+
+@pytest.mark.parametrize("pack", [bytes, *PACKERS])
+def test_the_contents_of_any_file(pack, tmp_path):
+    (tmp_path / "data").write_bytes(pack(bytes(range(256))))
+    assert tables.contents(tmp_path / "data").read() == bytes(range(256))
+
+
+def test_parquet_with_objects_and_categories(read):
+    frame = pd.DataFrame({"time": [10, 20], "meta": [{"author": "007"}, {"author": "NA"}]})
+    assert as_lists(read(frame.to_parquet())) == CLEAN
+    content = pd.DataFrame(CLEAN).astype({"user": "category"}).to_parquet()
+    assert as_lists(read(content)) == CLEAN
+    with pytest.raises(InputError, match="cut short"):
+        read(content[:-20])
+
+
+def test_several_files_make_one_table(tmp_path):
+    (tmp_path / "a").write_text("time,user,topic\n2009-07-02,7,news\n")
+    (tmp_path / "b").write_text('\n{"user": "ann", "time": "3 July 2009"}')
+    columns = COLUMNS | {"topic": Column("text", required=False), "x": Column("id", required=False)}
+    table = tables.read([tmp_path / "a", tmp_path / "b"], columns)
+    assert table["user"].to_pylist() == ["7", "ann"]
+    assert table["topic"].to_pylist() == ["news", None]
+    assert table["time"][1] - table["time"][0] == 86_400
+    assert "x" not in table
+    assert table.where(1) == f"{tmp_path / 'b'}, line 2"
+
+
+def test_the_users_names_win_and_usual_names_go_by_preference(read):
+    text = "created_utc,time,user,who\n1,2,3,4\n"
+    assert as_lists(read(text)) == {"time": [2], "user": [3]}
+    names = tables.parse_names(["user=Who", "time=1"])
+    assert as_lists(read(text, names=names)) == {"time": [1], "user": [4]}
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('# a\ntime,user,text\n1,a,"x\ny"\n\n,,\n# b\nsoon,b,z\n', "line 8: time: 'soon'"),
+        ("time,user\n1,a\n2,\n", "line 3: user: the value is blank"),
+        ("time,user\n1,a\nNaN,b\n", "line 3: time: the value is blank or NaN"),
+        ("time,user\n1,a\n-inf,b\n", "line 3: time: -inf is infinite"),
+        ('time,user,text\n1,a,x\n2,b,"cut\n3,c,y\n', "line 3: a quote opens"),
+        ("time,user\n1,a\n2,b,c\n3,d\n", "line 3: has 3 cells"),
+        ("time,user,User\n1,a,b\n", "two columns are called 'user'"),
+        ("time,who\n1,a\n", "no column is called user .* 'time' and 'who'"),
+        ("1,a\n2,b\n", "is not a header"),
+        ('{"time": 1, "user": 1}\n{"time": 2, "us', "line 2: is not valid JSON"),
+        ('{"time": 1, "user": 1}\n\n{"time": 2}', "line 3: user: the value is blank"),
+        ('{"time": 1, "user": 1}\n[1]', "line 2: is not a JSON object"),
+        ("time,user\n1,é\n".encode("latin-1"), "not UTF-8"),
+        ("time,user\n1,a\n".encode("utf-16-le"), "not UTF-8"),
+        (zipped(b"", ["[Content_Types].xml", "sheet.xml"]), "is a spreadsheet"),
+        (zipped(b"", ["a.csv", "b.csv"]), "holds 2 files"),
+        (" \n", "is empty"),
+    ],
+)
+def test_faults_are_placed(content, message, read):
+    with pytest.raises(InputError, match=message):
+        read(content)
+
+
+def test_what_is_not_a_file(tmp_path):
+    for path, message in [(tmp_path, "is a folder"), (tmp_path / "lost", "cannot be read")]:
+        with pytest.raises(InputError, match=message):
+            tables.read(path, COLUMNS)
+
+
+def test_a_line_past_the_limit(read, monkeypatch):
+    monkeypatch.setattr(files, "LONGEST_ROW", 1000)
+    with pytest.raises(InputError, match="line of over 1,000 characters"):
+        read(gzip.compress(b"time,user\n" + b"1" * 10**7))
+
+
+def test_a_spreadsheet_finds_no_formula_in_what_is_written(tmp_path):
+    names = ["=1+1", " @x", "+a", "-a", "a\r=1", "-5", "ann"]
+    frame = pd.DataFrame({"=name": pd.Categorical(names), "effect": -0.5})
+    tables.write_csv(frame, tmp_path / "out.csv")
+    with (tmp_path / "out.csv").open(newline="") as file:
+        first, second = zip(*csv.reader(file), strict=True)
+    assert first == ("'=name", "'=1+1", "' @x", "'+a", "'-a", "a\r=1", "-5", "ann")
+    assert set(second) == {"effect", "-0.5"}
+    assert frame["=name"].tolist() == names
