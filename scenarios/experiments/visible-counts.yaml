@@ -10,5 +10,5 @@ metrics:
   - promoted_vote_gini
   - best_missed
   - seen_interest
-# Replicate until the effect on the share promoted is known to 0.03 of a percentage point.
-precision: {metric: promoted_share, within: 0.0003, cap: 150}
+# Replicate until the effect on the share promoted is known to 0.04 of a percentage point.
+precision: {metric: promoted_share, within: 0.0004, cap: 150}

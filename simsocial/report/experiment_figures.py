@@ -1,6 +1,7 @@
 """The figures of an experiment: forest plots and response curves."""
 
 import functools
+import math
 import textwrap
 from numbers import Real
 from typing import Any
@@ -13,8 +14,10 @@ from matplotlib.axes import Axes
 from simsocial.errors import InputError
 from simsocial.report.style import BLUE, COLOURS, GREY, INK, Chart, canvas, label, styled
 from simsocial.scenario.experiment import short_keys, value_text
+from simsocial.scenario.experiment_schema import BASELINE
 from simsocial.scenario.keys import split
 from simsocial.scenario.mistakes import suggest
+from simsocial.studies.effects import paired_effect
 from simsocial.studies.experiment_result import ExperimentResult
 from simsocial.studies.metrics import Metric
 from simsocial.studies.study_result import capital, step_unit
@@ -62,8 +65,8 @@ def arms_plot(result: ExperimentResult, metric: str | None = None) -> Chart | No
 
 
 def _forest(title: str, effects: pd.DataFrame, names: list[str], scale: Any) -> tuple[Chart, Axes]:
-    names = [textwrap.fill(label(name, 56), 28) for name in names]
-    pitch = 0.36 if any("\n" in name for name in names) else 0.26
+    names = [textwrap.fill(label(name, 84), 28) for name in names]
+    pitch = 0.26 + 0.14 * max(name.count("\n") for name in names)
     figure, axes = canvas(height=1.15 + pitch * len(names))
     figure.suptitle(label(title, 50), x=0.02, ha="left", fontsize=10, fontweight="bold")
     rows = np.arange(len(names))
@@ -78,40 +81,68 @@ def _forest(title: str, effects: pd.DataFrame, names: list[str], scale: Any) -> 
 
 
 @styled
-def response_curve(result: ExperimentResult, metric: str | None = None) -> Chart | None:
-    """A metric along the sweep's longest list of values, with a line for each value of the rest.
+def response_curve(
+    result: ExperimentResult, metric: str | None = None, along: str | None = None
+) -> Chart | None:
+    """A metric along one key of the sweep, by default that with most values.
 
+    There is a line for each value of the other keys, or one for their mean if they are too many.
     Bars are the paired intervals of the difference from the baseline, the dashed line.
     """
-    chosen, sweep = metric_named(result.metrics, metric), result.experiment.plan.sweep
-    effects = result.effects[result.effects["metric"] == chosen.name].set_index("arm")
-    swept = [name for name, arm in result.experiment.arms.items() if arm.swept]
-    if effects.loc[swept, "difference"].isna().all():
+    chosen = metric_named(result.metrics, metric)
+    if not result.experiment.plan.sweep:
         return None
-    along = max(sweep, key=lambda key: len(sweep[key]))
+    along = _one_of(along or keys_to_draw(result)[0], list(result.experiment.plan.sweep), "key")
+    lines = _lines(result, along)
+    curves = _curves(result, chosen, lines)
+    if all(curve["difference"].isna().all() for curve in curves.values()):
+        return None
     figure, axes = canvas(
         label(along, 48), axis_name(chosen), title=label(metric_title(chosen), 46)
     )
-    lines = _lines(result, along)
-    for number, (name, arms) in enumerate(lines.items()):
-        places, ordered = _places(result, axes, along, arms)
-        rows = effects.loc[arms].iloc[np.argsort(places)]
-        few = len(lines) <= len(COLOURS)
+    places, ordered = _places(result, axes, along, next(iter(lines.values())))
+    for number, (name, curve) in enumerate(curves.items()):
+        aside = 0 if ordered else 0.08 * (number - (len(curves) - 1) / 2)
+        rows = curve.iloc[np.argsort(places)]
         axes.errorbar(
-            np.sort(places),
+            np.sort(places) + aside,
             rows["baseline"] + rows["difference"],
             rows["high"] - rows["difference"],
-            color=COLOURS[number] if few else GREY,
-            marker=_MARKERS[number] if few else "",
+            color=COLOURS[number],
+            marker=_MARKERS[number],
             linestyle="-" if ordered else "",
-            label=label(name, 40) if few else "",
+            label=label(name, 48),
         )
-    baseline = result.runs.loc[result.runs["arm"] == "baseline", chosen.name].mean()
-    axes.axhline(baseline, color=GREY, linestyle="--", linewidth=1, label="baseline")
+    baseline = result.runs.loc[result.runs["arm"] == BASELINE, chosen.name].mean()
+    axes.axhline(baseline, color=GREY, linestyle="--", linewidth=1, label=BASELINE)
     if chosen.unit == "share":
         axes.yaxis.set_major_formatter(ticker.PercentFormatter(1))
-    figure.legend(loc="outside lower center", ncols=2)
+    columns = 2 if max(map(len, curves)) <= 24 else 1
+    figure.set_figheight(figure.get_figheight() + 0.2 * (len(curves) // columns))
+    figure.legend(loc="outside lower center", ncols=columns)
     return figure
+
+
+def keys_to_draw(result: ExperimentResult) -> list[str]:
+    """The swept key with most values, and the others too unless its curves already show them."""
+    sweep = result.experiment.plan.sweep
+    keys = sorted(sweep, key=lambda key: -len(sweep[key]))
+    if math.prod(len(sweep[key]) for key in keys[1:]) <= len(COLOURS):
+        return keys[:1]
+    return [key for key in keys if len(sweep[key]) > 1]
+
+
+def _curves(
+    result: ExperimentResult, metric: Metric, lines: dict[str, list[str]]
+) -> dict[str, pd.DataFrame]:
+    """The effects along each line, or along their mean."""
+    if len(lines) <= len(COLOURS):
+        effects = result.effects[result.effects["metric"] == metric.name].set_index("arm")
+        return {name: effects.loc[arms] for name, arms in lines.items()}
+    runs = result.runs.pivot(index="replication", columns="arm", values=metric.name)
+    means = np.mean([runs[arms].to_numpy() for arms in lines.values()], axis=0)
+    curve = [paired_effect(runs[BASELINE].to_numpy(), point) for point in means.T]
+    return {"mean over the other keys": pd.DataFrame(curve)}
 
 
 def _lines(result: ExperimentResult, along: str) -> dict[str, list[str]]:

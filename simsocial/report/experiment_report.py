@@ -1,5 +1,6 @@
 """The report of an experiment."""
 
+import itertools
 import math
 
 import pandas as pd
@@ -9,6 +10,7 @@ from simsocial.report.experiment_figures import (
     MOST_ROWS,
     arms_plot,
     forest_plot,
+    keys_to_draw,
     metric_title,
     response_curve,
 )
@@ -32,8 +34,8 @@ def experiment_page(result: ExperimentResult) -> Page:
             "Each point is an arm's mean. Its bar is the 95% interval of its paired difference "
             "from the baseline, which is the dashed line.",
         )
-        for metric in result.metrics:
-            page.figure(response_curve(result, metric.name), f"Over {metric.population}.")
+        for metric, key in itertools.product(result.metrics, keys_to_draw(result)):
+            page.figure(response_curve(result, metric.name, key), f"Over {metric.population}.")
     page.section(
         "All effects",
         "An effect is clear if it stands at 5% after Holm's correction for all "

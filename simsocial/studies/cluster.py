@@ -2,13 +2,18 @@
 
 import contextlib
 import functools
+import logging
 import time
 import uuid
 from collections.abc import Iterator
+from concurrent.futures import CancelledError
 from typing import Any
 
 import cloudpickle
 import distributed
+from distributed.client import ClosedClientError
+from distributed.comm import CommClosedError
+from distributed.utils import silence_logging_cmgr
 
 from simsocial.errors import InputError
 from simsocial.studies.executors import Executor, Submit, Work
@@ -56,13 +61,19 @@ class Cluster(Executor):
         pool = self._client.get_executor(pure=False)
         try:
             yield functools.partial(pool.submit, _simulate, parcel.name)
+        except (CancelledError, CommClosedError, ClosedClientError):
+            raise InputError(
+                "The cluster dropped this study's runs, as it does when its scheduler stops. "
+                "Once it is back, the same command resumes."
+            ) from None
         finally:
             if self._client.status == "running":
                 pool.shutdown(wait=False)
                 self._client.unregister_worker_plugin(parcel.name)
 
     def close(self) -> None:
-        self._client.close()
+        with silence_logging_cmgr(logging.CRITICAL):  # it logs a traceback if the scheduler is gone
+            self._client.close()
 
 
 class _Parcel(distributed.WorkerPlugin):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+import psutil
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
@@ -22,6 +23,9 @@ from simsocial.studies.metrics import Metric
 
 Seed = int | Seeds
 Values = NDArray[np.float64]
+
+_MARGIN = 1.5  # for the network's links, which a run's estimate leaves out
+_WORKER_BYTES = 150e6
 
 
 class Links(NamedTuple):
@@ -64,6 +68,10 @@ class Design:
             ]
         )
 
+    @property
+    def needs_logs(self) -> bool:
+        return any(metric.needs_logs for metric in self.metrics)
+
     def simulate(self, seed: Seed, **options: Any) -> "site.Run":
         """One whole run. `options` are `simsocial.simulate`'s."""
         network = self.links.network if self.links else None
@@ -71,7 +79,7 @@ class Design:
 
     def observe(self, seed: Seed) -> Values:
         """One run's numbers."""
-        cohort = Cohort(self.simulate(seed, logs=any(each.needs_logs for each in self.metrics)))
+        cohort = Cohort(self.simulate(seed, logs=self.needs_logs))
         numbers = np.array([metric.of(cohort) for metric in self.metrics])
         return numbers if self.also is None else np.concatenate([numbers, self.also(cohort)])
 
@@ -134,8 +142,31 @@ def _attempt(design: Design, seed: Seed) -> Values | Failure:
         return Failure(f"{type(error).__name__}: {error}", traceback.format_exc())
 
 
-@functools.cache
-def warm_up() -> None:
+def runs_that_fit(designs: Iterable[Design]) -> int:
+    """How many runs the free memory can hold at once.
+
+    Each run checks that it fits, but workers that start together would all find the same room.
+    """
+    from simsocial.site.settings import memory_needed  # a cluster's client needs no simulator
+
+    largest = max(memory_needed(each.scenario.phases(), each.needs_logs) for each in designs)
+    return max(1, int(psutil.virtual_memory().available / (_MARGIN * largest + _WORKER_BYTES)))
+
+
+def warm_up(designs: Iterable[Design]) -> None:
     """Compile the simulator, or load it, so that each worker need not."""
-    small = {"users.count": 100, "time": {"warmup": 0, "duration": 1}, "stories.lifetime": 1}
-    site.simulate(Scenario().with_values(small), logs=False)
+    _rehearse("compiled")
+    if any(design.scenario.users.classes for design in designs):
+        _rehearse("agents")  # Python users enter the compiled rules by doors of their own
+
+
+@functools.cache
+def _rehearse(engine: str) -> None:
+    lively = {
+        "users": {"count": 30, "visit_rate": 30, "friends_rate": 1},
+        "time": {"warmup": 0, "duration": 1},
+        "stories": {"rate": 5, "lifetime": 2, "interest": {"kind": "fixed", "value": 0.5}},
+        "interface": {"promotion": "best", "ranking": "hacker_news"},
+        "comments.voter_chance": 0.5,
+    }
+    site.simulate(Scenario().with_values(lively), engine=engine, logs=False)

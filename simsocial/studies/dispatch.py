@@ -4,11 +4,10 @@ import itertools
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
-from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from functools import partial
 from typing import Any
 
-from simsocial.errors import InputError
 from simsocial.studies.executors import Executor, Submit, Work
 
 BATCH_SECONDS = 0.2  # long enough to hide the cost of sending, short enough to lose little
@@ -83,13 +82,7 @@ class _Queue:
         return batch
 
     def _collect(self, batch: list[Any], future: Future[list[Any]]) -> None:
-        try:
-            results, seconds = future.result()
-        except CancelledError:
-            raise InputError(
-                "The cluster dropped this study's runs, as it does when its scheduler stops. "
-                "Those that finished are saved: give the same command again."
-            ) from None
+        results, seconds = future.result()
         self._seconds_a_job = (self._seconds_a_job + seconds / len(batch)) / 2 + 1e-6
         self._deliver(batch, results)
 

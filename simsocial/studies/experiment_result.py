@@ -12,6 +12,7 @@ import pandas as pd
 from simsocial import site, words
 from simsocial.errors import InputError
 from simsocial.scenario.experiment import Experiment
+from simsocial.scenario.experiment_schema import BASELINE
 from simsocial.scenario.mistakes import suggest
 from simsocial.studies.designs import Design
 from simsocial.studies.metrics import Metric
@@ -198,7 +199,7 @@ def _on_metric(result: ExperimentResult, metric: Metric) -> str:
     if effects.empty:
         return f"Too few pairs of runs define {_named(metric)} to judge it."
     clear = effects[effects["significant"]].sort_values("difference")
-    baseline = amount(metric, result.runs.loc[result.runs["arm"] == "baseline", metric.name].mean())
+    baseline = amount(metric, result.runs.loc[result.runs["arm"] == BASELINE, metric.name].mean())
     opening = f"{capital(_named(metric))} is {baseline} in the baseline."
     if clear.empty:
         return f"{opening} No arm clearly changes it."

@@ -1,6 +1,7 @@
 """Fingerprints of all that decides a run's numbers, so that saved runs are reused only if valid."""
 
 import contextlib
+import dis
 import functools
 import hashlib
 import pickle
@@ -15,11 +16,12 @@ from simsocial.studies.own_code import is_own
 
 _ENGINE = (
     "streams.py",
+    "structs.py",
+    "voting/visibility.py",
     "site/**/*.py",
     "networks/*.py",
-    "threads/attachment.py",
-    "threads/weights.py",
-    "scenario/trees.py",
+    "threads/*.py",
+    "scenario/*.py",
     "studies/cohort.py",
     "studies/metrics.py",
 )
@@ -119,7 +121,10 @@ def _content(cell: CellType) -> Any:
 
 
 def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
+    """The global variables that some code reads. Its `co_names` hold attributes' names too."""
+    for instruction in dis.get_instructions(code):
+        if instruction.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
+            yield instruction.argval
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from _names(constant)

@@ -14,7 +14,16 @@ from simsocial.errors import InputError
 from simsocial.progress import Progress, silent
 from simsocial.scenario.schema import Scenario
 from simsocial.streams import Seeds, key_for
-from simsocial.studies.designs import Design, Failure, Seed, Values, observe_batch, prepare, warm_up
+from simsocial.studies.designs import (
+    Design,
+    Failure,
+    Seed,
+    Values,
+    observe_batch,
+    prepare,
+    runs_that_fit,
+    warm_up,
+)
 from simsocial.studies.dispatch import Lost, dispatch
 from simsocial.studies.executors import Executor, open_executor
 from simsocial.studies.journal import Journal
@@ -122,20 +131,18 @@ class Runner:
         self.progress(
             stage if self.executor.workers else "waiting for workers", total - count, total
         )
+        most_workers = count
         if self.executor.local:
-            warm_up()
+            warm_up(designs)
+            most_workers = runs_that_fit(designs)
         work = functools.partial(observe_batch, designs)
-        dispatch(self.executor, work, _jobs(runs, seeds), count, receive, _room_for(designs))
+        dispatch(self.executor, work, _jobs(runs, seeds), count, receive, most_workers)
 
 
 def _jobs(runs: list[Runs], seeds: Sequence[Seed]) -> Iterator[tuple[int, int, Seed]]:
     """Seed by seed, so that a study that is cut short has whole pairs."""
     for row, seed in enumerate(seeds):
         yield from ((design, row, seed) for design, each in enumerate(runs) if each.pending[row])
-
-
-def _room_for(designs: Iterable[Design]) -> int:
-    return 1024
 
 
 def seed_text(seed: Seed) -> str:

@@ -117,6 +117,18 @@ def test_a_response_curve_has_a_line_for_each_value_of_the_shorter_list(plan):
     )
 
 
+def test_a_large_grid_is_drawn_as_the_mean_along_each_key(plan):
+    plan["sweep"] = {
+        "interface.page_size": [1, 2, 3],
+        "users.upcoming_share": [0.1, 0.5, 1],
+        "interface.promotion.votes": [3, 6, 9],
+    }
+    result = run_experiment(plan, metrics=["mean_votes"], replications=2, workers=1)
+    (bars,) = report.response_curve(result, along="users.upcoming_share").axes[0].containers
+    half = result.runs[result.runs["arm"].str.contains("upcoming_share=0.5")]
+    assert bars.lines[0].get_xydata()[1] == pytest.approx([0.5, half["mean_votes"].mean()])
+
+
 @pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
 @pytest.mark.parametrize(
     ("site", "finding"),

@@ -64,7 +64,7 @@ def test_an_edit_to_anything_that_code_uses_changes_it(old, new):
 
 
 def test_comments_and_unused_code_do_not_change_it():
-    assert of("# A note.\nUNUSED = 1\n" + CODE) == of(CODE)
+    assert of("# A note.\nsubmitter = 1\n" + CODE) == of(CODE)
 
 
 def test_it_is_the_same_in_another_process():

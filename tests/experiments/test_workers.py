@@ -79,6 +79,22 @@ def test_a_run_that_always_kills_its_worker_is_the_only_one_to_fail(plan):
     assert result.runs["fatal"].count() == 10
 
 
+def test_no_more_workers_start_than_memory_has_room_for(small, monkeypatch):
+    def workers(run):
+        return len(psutil.Process().parent().children())
+
+    def started():
+        others = len(psutil.Process().children())
+        return (
+            replicate({"": small}, range(9), [workers], executor=Processes(3))["workers"] - others
+        )
+
+    with_room = started().max()
+    scarce = psutil.virtual_memory()._replace(available=200e6)
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: scarce)
+    assert (with_room, started().max()) == (3, 1)
+
+
 @pytest.mark.parametrize("arguments", [(0, None), (10**6, None), (2, "tcp://127.0.0.1:1")])
 def test_impossible_workers_are_refused(arguments):
     with pytest.raises(InputError, match="workers"), open_executor(*arguments):
@@ -98,6 +114,49 @@ print(result.runs["longest"].count())
         b"started",
         b"12",
     ]
+
+
+@pytest.mark.slow
+def test_a_notebooks_own_classes_and_functions_reach_the_workers(plan):
+    nbclient, nbformat = pytest.importorskip("nbclient"), pytest.importorskip("nbformat")
+    code = f"""
+import os, simsocial
+class Eager(simsocial.User):
+    def wants_to_vote(self, story):
+        return True
+def process(run):
+    return os.getpid()
+plan = {plan!r} | {{"arms": {{"eager": {{"users.classes": [{{"type": Eager, "share": 0.2}}]}}}}}}
+result = simsocial.studies.run_experiment(plan, metrics=["mean_votes", process], workers=2)
+print(result.effects["low"][0] > 0, os.getpid() in set(result.runs["process"]))
+"""
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)])
+    nbclient.execute(notebook)
+    assert notebook.cells[0].outputs[-1].text.split() == ["True", "False"]
+
+
+def test_warming_up_leaves_workers_nothing_to_compile():
+    script = """
+import gc, numba, simsocial
+from simsocial.scenario.experiment import bundled_experiments, load_experiment
+from simsocial.studies.designs import prepare, warm_up
+def compiled():
+    found = (each for each in gc.get_objects() if type(each) is numba.core.registry.CPUDispatcher)
+    return {(each.__qualname__, signature) for each in found for signature in each.signatures}
+class Own(simsocial.User):
+    def wants_to_vote(self, story):
+        return super().wants_to_vote(story)
+own = {"users.classes": [{"type": Own, "share": 0.01}], "time.duration": 2, "time.warmup": 0}
+own = simsocial.load_scenario("digg-2006", own | {"stories.lifetime": 24})
+warm_up(prepare([own], (), None, False))
+before = compiled()
+short = {"time": {"warmup": 0, "duration": 2}, "stories.lifetime": 24, "stories.rate": 9}
+simsocial.simulate(own)
+for name in bundled_experiments():
+    simsocial.simulate(list(load_experiment(name, short).scenarios().values())[-1])
+print(len(before) > 0, sorted(name for name, _ in compiled() - before))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "True []\n"
 
 
 STALLING = """
