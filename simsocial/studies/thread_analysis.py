@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from simsocial import tables, threads, words
@@ -156,13 +157,17 @@ def _ranking(comparison: Comparison) -> list[str]:
 
 
 def _spread(groups: pd.DataFrame, fit: Fit) -> list[str]:
-    known = {name: groups[name].dropna() for name in fit.params}
-    ranges = [
-        f"{name} from {words.number(values.min())} ({values.idxmin()}) "
-        f"to {words.number(values.max())} ({values.idxmax()})"
-        for name, values in known.items()
-        if len(values) > 1
+    """Which groups stand apart from the rest by more than their own noise."""
+    apart = pd.Series(False, groups.index)
+    for name, overall in fit.params.items():
+        # In logs, for the paper's β: a small estimate of it has a misleadingly small error.
+        logged = name == "beta" and "ln_beta" in fit.table.index
+        gaps = np.log(groups[name] / overall) * groups[name] if logged else groups[name] - overall
+        apart |= gaps.abs() > 3 * groups[f"{name}_stderr"]
+    names = [str(name) for name in groups.index[apart]]
+    names[5:] = [f"{len(names) - 5} more"] if names[5:] else []
+    return [
+        f"Of {len(groups)} groups fitted alone under {fit.model}, "
+        f"{apart.sum() or 'none'} had a parameter over 3 standard errors from the overall fit"
+        + (f": {words.listing(names)}." if names else ".")
     ]
-    return (
-        [f"Over {len(groups)} groups, {fit.model} has {words.listing(ranges)}."] if ranges else []
-    )

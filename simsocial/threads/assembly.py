@@ -1,8 +1,7 @@
 """From rows that point at their parents, in any order and with faults, to whole threads."""
 
 import dataclasses
-from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +10,7 @@ from simsocial.jit import jit
 from simsocial.words import count
 
 Rows = NDArray[np.int32]
+Times = NDArray[np.float64]
 
 STORY, MISSING, IGNORED = -1, -2, -3
 """What stands for a parent's row: the story; a comment that is not there; a row to pass over."""
@@ -78,39 +78,42 @@ class Reading:
 class Assembled(NamedTuple):
     """The rows that were kept, thread by thread in order of writing, and what they answer."""
 
-    rows: NDArray[np.int64]
+    rows: Rows
     sizes: NDArray[np.int64]
     parents: Rows
     reading: Reading
 
 
+def strides(rows: int) -> list[tuple[int, int]]:
+    """Runs of rows short enough for a compiled call to hear Ctrl-C."""
+    return [(start, min(start + 500_000, rows)) for start in range(0, rows, 500_000)]
+
+
 def trace(parent_rows: Rows) -> tuple[Rows, Rows]:
     """Each row's depth, which is below 1 if it leads to no story, and its ancestor of depth 1."""
-    depths, tops = np.zeros((2, len(parent_rows)), np.int32)
-    _trace(parent_rows, depths, tops, np.empty_like(tops))
+    depths, tops, path = (np.zeros(len(parent_rows), np.int32) for _ in range(3))
+    for first, last in strides(len(parent_rows)):
+        _trace(parent_rows, depths, tops, path, first, last)
     return depths, tops
 
 
 def assemble(
-    parent_rows: Rows,
-    depths: Rows,
-    threads: Rows,
-    times: NDArray[np.float64],
-    break_ties: Callable[[NDArray[np.int64]], NDArray[np.int64]],
+    parent_rows: Rows, depths: Rows, threads: Rows, times: Times, ids: NDArray[np.int64]
 ) -> Assembled:
-    """Put the traced rows in order: by thread, by time, and never before their parents.
-
-    `threads` holds ranks. `break_ties` gives the order of some rows that share a time.
-    """
-    rows = np.flatnonzero(depths > 0)
-    undated = int(np.isnan(times[rows]).sum())
-    rows = _sorted_by(threads, rows[np.argsort(np.nan_to_num(times[rows], nan=-np.inf))])
-    _order_ties(rows, threads, np.nan_to_num(times[rows], nan=-np.inf), break_ties)
+    """Put the traced rows in order: by thread, time and id, but never before their parents."""
+    rows = np.flatnonzero(depths > 0).astype(np.int32)
+    undated = int(np.isnan(times)[rows].sum())
+    rows = _sorted_by(threads, rows[np.argsort(_comparable(times, rows))])
+    _order_ties(rows, threads, _comparable(times, rows), ids)
 
     sizes = np.bincount(threads[rows])
-    sizes = sizes[sizes > 0]
-    ordered, parents = np.empty_like(rows), np.empty(len(rows), np.int32)
-    early = _place(rows, sizes, parent_rows, times, ordered, parents)
+    ordered, parents = np.empty_like(rows), np.empty_like(rows)
+    lists = np.zeros((3, len(parent_rows)), np.int32)
+    work = np.zeros(len(sizes), np.int32), np.cumsum(sizes) - sizes, lists
+    early = sum(
+        _place(rows, threads, parent_rows, times, ordered, parents, *work, first, last)
+        for first, last in strides(len(rows))
+    )
     faults = np.bincount(-depths[depths < 0], minlength=4).tolist()
     reading = Reading(
         threads=len(sizes),
@@ -124,33 +127,32 @@ def assemble(
     return Assembled(ordered, sizes, parents, reading)
 
 
-def _sorted_by(ranks: NDArray[np.integer], rows: NDArray[np.int64]) -> NDArray[np.int64]:
+def _comparable(times: Times, rows: Rows) -> Times:
+    return np.fmax(times[rows], -np.inf)  # a blank time is the earliest
+
+
+def _sorted_by(ranks: NDArray[np.integer], rows: NDArray[Any]) -> NDArray[Any]:
     """A stable sort of rows. Sorting packed numbers is many times faster than a stable argsort."""
-    packed = ranks[rows].astype(np.int64) << 32
-    packed |= np.arange(len(rows))
+    packed = ranks[rows].astype(np.int64)
+    packed <<= 32
+    packed |= np.arange(len(rows), dtype=np.int32)
     packed.sort()
     packed &= 2**32 - 1
     return rows[packed]
 
 
-def _order_ties(
-    rows: NDArray[np.int64],
-    threads: Rows,
-    times: NDArray[np.float64],
-    break_ties: Callable[[NDArray[np.int64]], NDArray[np.int64]],
-) -> None:
+def _order_ties(rows: Rows, threads: Rows, times: Times, ids: NDArray[np.int64]) -> None:
     same = np.zeros(len(rows) + 1, bool)
     same[1:-1] = (times[1:] == times[:-1]) & (np.diff(threads[rows]) == 0)
-    places = np.flatnonzero(same[:-1] | same[1:])
-    if len(places):
-        tied, runs = rows[places], np.cumsum(~same[places])
-        rows[places] = tied[_sorted_by(runs, break_ties(tied))]
+    in_tie = same[:-1] | same[1:]
+    tied, runs = rows[in_tie], np.cumsum(~same[:-1][in_tie], dtype=np.int32)
+    rows[in_tie] = tied[_sorted_by(runs, np.argsort(ids[tied]).astype(np.int32))]
 
 
 @jit
-def _trace(parent_rows: Rows, depths: Rows, tops: Rows, path: Rows) -> None:
+def _trace(parent_rows: Rows, depths: Rows, tops: Rows, path: Rows, first: int, last: int) -> None:
     """Climb from each row to one already settled, then settle the path on the way back."""
-    for start in range(len(parent_rows)):
+    for start in range(first, last):
         if parent_rows[start] == IGNORED:
             continue
         row, length = start, 0
@@ -170,41 +172,42 @@ def _trace(parent_rows: Rows, depths: Rows, tops: Rows, path: Rows) -> None:
 
 @jit
 def _place(
-    rows: NDArray[np.int64],
-    sizes: NDArray[np.int64],
+    rows: Rows,
+    threads: Rows,
     parent_rows: Rows,
-    times: NDArray[np.float64],
-    ordered: NDArray[np.int64],
+    times: Times,
+    ordered: Rows,
     parents: Rows,
+    places: Rows,
+    starts: NDArray[np.int64],
+    lists: Rows,
+    first: int,
+    last: int,
 ) -> int:
-    """Number each thread's comments. One that comes before its parent waits for it.
+    """Number the comments of each thread. One that comes before its parent waits for it.
 
-    Returns how many are dated before their parents.
+    `places` counts those numbered in each thread. `lists` holds each row's number, the head of the
+    linked list of rows that wait for it, and its own next in such a list, all counted from 1.
+    Returns how many comments are dated before their parents.
     """
-    number = np.zeros(len(parent_rows), np.int32)
-    # Linked lists of rows, counted from 1: those waiting for each row, and the next in a list.
-    waiting, following = np.zeros_like(number), np.zeros_like(number)
-    start = early = 0
-    for size in sizes:
-        placed = 0
-        for row in rows[start : start + size]:
-            parent = parent_rows[row]
-            early += parent >= 0 and times[row] < times[parent]
-            if parent >= 0 and number[parent] == 0:
-                following[row], waiting[parent] = waiting[parent], row + 1
-                continue
-            ready = row + 1
-            while ready:
-                comment, ready = ready - 1, following[ready - 1]
-                parent = parent_rows[comment]
-                ordered[start + placed] = comment
-                parents[start + placed] = number[parent] if parent >= 0 else 0
-                placed += 1
-                number[comment] = placed
-                # Moving a list reverses it, which restores the order in which its rows came.
-                child = waiting[comment]
-                while child:
-                    after = following[child - 1]
-                    following[child - 1], ready, child = ready, child, after
-        start += size
+    number, waiting, following = lists[0], lists[1], lists[2]
+    early = 0
+    for row in rows[first:last]:
+        parent, thread = parent_rows[row], threads[row]
+        if parent >= 0 and number[parent] == 0:
+            early += times[row] < times[parent]
+            following[row], waiting[parent] = waiting[parent], row + 1
+            continue
+        ready = row + 1
+        while ready:
+            comment, ready = ready - 1, following[ready - 1]
+            parent, place = parent_rows[comment], starts[thread] + places[thread]
+            ordered[place], parents[place] = comment, number[parent] if parent >= 0 else 0
+            places[thread] += 1
+            number[comment] = places[thread]
+            # Moving a list reverses it, which restores the order in which its rows came.
+            child = waiting[comment]
+            while child:
+                after = following[child - 1]
+                following[child - 1], ready, child = ready, child, after
     return early

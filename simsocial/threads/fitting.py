@@ -13,7 +13,7 @@ from simsocial.scenario import trees
 from simsocial.threads.forest import Forest
 from simsocial.threads.likelihood import Floats, Indices, Likelihood
 from simsocial.threads.models import Model, TreeLike, as_tree, model_named
-from simsocial.threads.newton import Peak, climb, invert
+from simsocial.threads.newton import Peak, Secant, climb, invert
 from simsocial.threads.weights import Power, Weights, weights_of
 
 Z_95 = 1.959964
@@ -97,14 +97,15 @@ class Fit:
 
     def to_data(self) -> dict[str, Any]:
         """The fit as plain data for JSON, with None for what is not identified."""
-        data = dataclasses.asdict(self) | {"aic": self.aic, "unidentified": list(self.unidentified)}
+        data = dataclasses.asdict(self)
+        data.update(aic=self.aic, unidentified=list(self.unidentified))
         for part in ("params", "stderr"):
             data[part] |= dict.fromkeys(self.unidentified)
         del data["weights"]
         return data
 
     def to_yaml(self, extends: str | None = "digg-2006") -> str:
-        """A scenario whose threads grow as fitted, and whose other values are those it `extends`."""
+        """A scenario whose threads grow as fitted. Its other values are those it `extends`."""
         lines = [f"# Fitted to {self.threads:,} threads, with standard errors."]
         lines += [f"extends: {json.dumps(extends)}"] if extends else []
         lines += ["comments:", "  tree:", f"    kind: {self.tree.kind}"]
@@ -143,8 +144,9 @@ def fit_threads(
 ) -> Fit:
     """Fit some of a forest's threads, starting from a fit to similar ones if there is one."""
     sizes = likelihood.forest.sizes[threads]
-    start = None if near is None or near.unidentified else model.point(near.weights)
-    peak = _find_peak(likelihood, model, threads[sizes > 1], start, tolerance=1e-6)
+    start = None if near is None else model.point(near.weights)
+    # To a thousandth of a standard error, or a hundredth for the many refits of resampled threads.
+    peak = _find_peak(likelihood, model, threads[sizes > 1], start, 1e-4 if near else 1e-6)
     values, errors = _estimates(model, peak)
     return Fit(
         model=model.name,
@@ -162,22 +164,23 @@ def _find_peak(
     likelihood: Likelihood, model: Model, threads: Indices, start: Floats | None, tolerance: float
 ) -> Peak:
     """The highest peak. A sample of the threads finds the way, so all are read only a few times."""
-    sizes, basis = likelihood.forest.sizes, model.basis
-    if start is None and sizes[threads].sum() > 4 * _PILOT and len(threads) > 100:
-        stride = int(min(sizes[threads].sum() // _PILOT, 12))
-        pilot = _find_peak(likelihood, model, threads[::stride], None, tolerance=0.01)
-        start = None if np.isnan(_estimates(model, pilot)[0]).any() else pilot.point
+    basis, comments = model.basis, likelihood.forest.sizes[threads].sum()
+    secants: tuple[Secant, ...] = ()
+    if start is None and comments > 4 * _PILOT and len(threads) > 100:
+        sample = threads[:: int(min(comments // _PILOT, 12))]
+        pilot = _find_peak(likelihood, model, sample, None, tolerance=0.01)
+        scale = comments / likelihood.forest.sizes[sample].sum()
+        start, secants = pilot.point, tuple((move, scale * fall) for move, fall in pilot.secants)
 
     def evaluate(point: Floats) -> Peak:
         score = likelihood.score(model.weights(point), threads, model.needs_authors)
         return Peak(point, score.total, score.gradient @ basis, basis.T @ score.information @ basis)
 
     bounds = np.array([free.bounds for free in model.free], float)
-    with np.errstate(all="ignore"):  # a trial step may reach weights that the data rule out
-        peaks = [
-            climb(evaluate, point, bounds, model.family is Power, tolerance)
-            for point in (model.starts() if start is None else [start])
-        ]
+    with np.errstate(all="ignore"):  # some weights give the data no chance at all
+        warm = None if start is None else evaluate(start)._replace(secants=secants)
+        feet = [warm] if warm and warm.is_finite else map(evaluate, model.starts())
+        peaks = [climb(evaluate, foot, bounds, model.family is Power, tolerance) for foot in feet]
     return max(peaks, key=lambda peak: peak.height)
 
 

@@ -225,7 +225,7 @@ def _score_additive(
     like are their derivatives. The story counts as a node of depth 1 and, for novelty, degree 1.
     """
     alpha, beta, tau, kappa = weights[0], weights[1], weights[2], weights[6]
-    by_thread = np.zeros(len(threads))
+    by_thread, per_tau = np.zeros(len(threads)), 1 / tau
     sums = np.zeros(64)  # 8 by 8, with the gradient in the last row: fixed strides let loops unroll
     for place in range(len(threads)):
         start, stop = first[threads[place]], first[threads[place] + 1]
@@ -247,7 +247,7 @@ def _score_additive(
             slopes = (
                 popular * own - lasting * all_,
                 direct * own - all_,
-                new * age / tau * own - fading_tau * all_,
+                new * age * per_tau * own - fading_tau * all_,
                 new * depth_log * own - fading_delta * all_,
                 alpha * (popular * depth_log * own - lasting_epsilon * all_),
                 new * degree_log * own - fading_gamma * all_,
@@ -282,5 +282,5 @@ def _score_additive(
 def _add_outer_product(sums: Floats, slopes: tuple[float, ...]) -> None:
     for i in range(7):
         sums[56 + i] += slopes[i]
-        for j in range(7):
+        for j in range(i + 1):
             sums[8 * i + j] += slopes[i] * slopes[j]

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+Secant = tuple[Floats, Floats]
+"""A move, and the fall in the slope along it."""
 
 _MOST_STEPS = 200
 
@@ -19,32 +21,34 @@ class Peak(NamedTuple):
     gradient: Floats
     information: Floats
     converged: bool = False
+    secants: tuple[Secant, ...] = ()
+
+    @property
+    def is_finite(self) -> bool:
+        return bool(np.isfinite(self.height + self.information).all())
 
 
 def climb(
-    evaluate: Callable[[Floats], Peak], start: Floats, bounds: Floats, exact: bool, tolerance: float
+    evaluate: Callable[[Floats], Peak], here: Peak, bounds: Floats, exact: bool, tolerance: float
 ) -> Peak:
     """Climb until a further step would move less than √`tolerance` standard errors.
 
     That test means the same for a hundred comments as for ten million. If the information is not
     the `exact` curvature, the last few steps correct it.
     """
-    here = evaluate(start)
-    secants: list[tuple[Floats, Floats]] = []
     for _ in range(_MOST_STEPS):
-        step = _step(here, _corrected(here.information, secants), bounds)
+        step = _step(here, _corrected(here.information, here.secants), bounds)
         gain = step @ here.gradient
         if gain < tolerance:
             return here._replace(converged=True)
         there = _search_line(evaluate, here, step, bounds)
         if there is None:
-            if not secants:
+            if not here.secants:
                 return here._replace(converged=bool(gain < 1e-3))
-            secants = []
+            here = here._replace(secants=())
             continue
-        if not exact:
-            secants = [*secants[-4:], (there.point - here.point, here.gradient - there.gradient)]
-        here = there
+        secant = there.point - here.point, here.gradient - there.gradient
+        here = there if exact else there._replace(secants=(*here.secants[-7:], secant))
     return here
 
 
@@ -56,7 +60,7 @@ def invert(information: Floats) -> Floats:
     return (vectors / np.maximum(values, 1e-13)) @ vectors.T * scales
 
 
-def _corrected(information: Floats, secants: list[tuple[Floats, Floats]]) -> Floats:
+def _corrected(information: Floats, secants: tuple[Secant, ...]) -> Floats:
     """The BFGS updates that make the information agree with how the slope has changed."""
     for move, change in secants:
         expected = information @ move
@@ -94,7 +98,7 @@ def _search_line(
     for _ in range(25):
         there = evaluate(np.where(room <= length, walls, here.point + length * step))
         enough = here.height + 0.1 * length * (step @ here.gradient) - rounding
-        if there.height >= enough and np.isfinite(there.information).all():
+        if there.height >= enough and there.is_finite:
             return there
         length /= 2.5
     return None

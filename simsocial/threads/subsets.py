@@ -26,7 +26,7 @@ def fit_groups(
     likelihood, chosen = Likelihood(forest), model_named(model)
     members = pd.Series(forest.groups).groupby(forest.groups).indices
     large = [group for group, threads in members.items() if len(threads) >= least_threads]
-    rows = []
+    rows: list[list[object]] = []
     for group in sorted(large, key=lambda group: -len(members[group])):
         progress("Fitting groups", len(rows), len(large))
         fit = fit_threads(likelihood, chosen, members[group])

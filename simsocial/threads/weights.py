@@ -41,6 +41,6 @@ def weights_of(tree: TreeModel) -> Weights:
     values = tree.model_dump(exclude={"kind"})
     if isinstance(tree, Fading):
         return Additive(**values)
-    alpha_root = values.get("alpha_root", values.get("alpha"))
+    alpha_root = values["alpha_root" if "alpha_root" in values else "alpha"]
     alpha_comment = values.get("alpha_comment", alpha_root)
     return Power(alpha_root, alpha_comment, alpha_root * math.log(values.get("beta", 1)))
