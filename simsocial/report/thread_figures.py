@@ -150,7 +150,7 @@ def add_figures(
 def binned(counts: NDArray[np.int64]) -> Curve:
     """The chance of each whole number from 1, averaged over bins that widen geometrically."""
     edges = _edges(len(counts) - 1)
-    totals = np.diff(np.concatenate(([0], np.cumsum(counts)))[edges])
+    totals = np.diff(np.concatenate(([0], np.cumsum(counts)))[edges.clip(max=len(counts))])
     middles, chances = np.sqrt(edges[:-1] * (edges[1:] - 1)), totals / np.diff(edges)
     return middles[totals > 0], chances[totals > 0] / counts.sum()
 
@@ -169,9 +169,10 @@ def evolution(shape: Structure, column: str) -> Curve:
 
 
 def _edges(largest: int) -> NDArray[np.int64]:
+    """Whole numbers from 1, in geometric steps, to the first beyond `largest`."""
     ratio = max(1.3, largest ** (1 / 30))
-    marks = np.round(ratio ** np.arange(31)).astype(np.int64)
-    return np.unique(np.append(marks[marks <= largest], largest + 1))
+    marks = np.round(ratio ** np.arange(34)).astype(np.int64)
+    return np.unique(marks[: np.searchsorted(marks, largest, side="right") + 1])
 
 
 def _points(label: str) -> dict[str, Any]:

@@ -62,6 +62,15 @@ class ThreadAnalysis:
                 "comments take deep branches with them, so the threads look shallower, and more "
                 "drawn to the story, than they were."
             )
+        distances = self.judgement.distances
+        if (
+            self.bootstrap is None
+            and distances["differs"][distances["model"] == self.comparison.best.model].any()
+        ):
+            cautions.append(
+                "The standard errors assume that the model is right, and these threads depart from "
+                "it. Errors from `--bootstrap 200` allow for that, and may be several times as large."
+            )
         if 0 < self.main.choices < _FEW_CHOICES:
             cautions.append(
                 f"Only {words.count(self.main.choices, 'comment')} had a choice of parent, so the "

@@ -81,7 +81,8 @@ def read_table(
         remarks += (_STORIES_ASSUMED,)
     empty = int((threads[found.is_story] < 0).sum())
     if groups is not None:
-        best_last = np.concatenate((rows[::-1], np.flatnonzero(found.is_story)))
+        # A story's own row has the last word, and then its earliest comment.
+        best_last: Any = np.concatenate((rows[::-1], np.flatnonzero(found.is_story)))
         chosen = _last_given(groups[best_last], threads[best_last], len(sizes))
         group_ids = np.array([*map(str, group_ids), "(none)"], object)[chosen]
     return Forest(

@@ -145,8 +145,7 @@ def fit_threads(
     """Fit some of a forest's threads, starting from a fit to similar ones if there is one."""
     sizes = likelihood.forest.sizes[threads]
     start = None if near is None else model.point(near.weights)
-    # To a thousandth of a standard error, or a hundredth for the many refits of resampled threads.
-    peak = _find_peak(likelihood, model, threads[sizes > 1], start, 1e-4 if near else 1e-6)
+    peak = _find_peak(likelihood, model, threads[sizes > 1], start, tolerance=1e-6)
     values, errors = _estimates(model, peak)
     return Fit(
         model=model.name,

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from simsocial import tables
 from simsocial.errors import InputError
-from simsocial.tables.files import first_bytes
 from simsocial.threads.assembly import Reading
 from simsocial.threads.forest import Forest
 
@@ -60,9 +60,9 @@ def _vectors(path: Path) -> dict[str, NDArray[Any]]:
 def _cells(path: Path) -> dict[str, NDArray[Any]]:
     from scipy.io import loadmat
 
-    first_bytes(path)
+    content = tables.contents(path)
     try:
-        variables = loadmat(path)
+        variables = loadmat(content)
     except Exception as error:  # scipy raises a dozen kinds, by where the damage lies
         raise InputError(
             f"{path} cannot be read as a MATLAB file ({error}). "

@@ -282,7 +282,8 @@ def save_cells(path, **variables):
 
 def test_matlab_vectors_count_from_one_and_may_be_empty(tmp_path):
     path = save_cells(tmp_path / "a.mat", cpost=[[1, 2], [], range(1, 256)], clevels=[[1]])
-    forest = threads.read([path, path])
+    (packed := tmp_path / "a.mat.gz").write_bytes(gzip.compress(path.read_bytes()))
+    forest = threads.read([path, packed])
     assert shapes(forest) == [[0, 1], list(range(255))] * 2
     assert forest.reading.empty_threads == 2
 
