@@ -17,8 +17,8 @@ from tests.voting.reference import rate_equation
 STORIES, SHORT_STORIES = 10_000, 1000
 PEER_SHARE = 20  # SciPy solves every twentieth story, as its cost is per story
 
-# The peers have neither rates that vary in time nor Poisson offspring. So all play a story on a list
-# that stands still for two hours, where each vote brings half a fan who will vote, on average.
+# The peers have neither rates that vary in time nor Poisson offspring. So all play a story on a
+# list that stands still for two hours, where each vote brings half a fan who will vote, on average.
 INTEREST, FANS, HOURS = 0.1, 40, 2.0
 STILL = voting.Parameters(
     upcoming_speed=0, threshold=np.inf, fan_scale=5, fan_decay=0, friends_rate=1

@@ -61,7 +61,7 @@ def solve(
         seed=site.seed if seed is None else seed,
     )
     stored = Output(out, "solve", "story", asked | {"parameters": parameters.to_data()})
-    ignored = words.listing(outside_the_equation(site))
+    ignored = words.listing([str(lever) for lever in outside_the_equation(site)])
     cautions = [f"The equations leave out this scenario's {ignored}."] if ignored else []
     with output.progress() as progress:
         from simsocial.report.vote_report import portrait_title, solve_page

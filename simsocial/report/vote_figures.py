@@ -44,9 +44,13 @@ def bands_figure(story: "Portrait") -> Figure | None:
     if not story.replications:
         return None
     figure, axes = canvas(AGE, "Votes", xmargin=0)
-    curve, look = story.curve, {"color": style.BLUE, "linewidth": 0}
-    axes.fill_between(curve.hours, curve.q05, curve.q95, alpha=0.15, label="90% of runs", **look)
-    axes.fill_between(curve.hours, curve.q25, curve.q75, alpha=0.35, label="50% of runs", **look)
+    curve = story.curve
+    axes.fill_between(
+        curve.hours, curve.q05, curve.q95, alpha=0.15, label="90% of runs", facecolor=style.BLUE
+    )
+    axes.fill_between(
+        curve.hours, curve.q25, curve.q75, alpha=0.35, label="50% of runs", facecolor=style.BLUE
+    )
     axes.plot(curve.hours, curve["mean"], color=style.BLUE, label="their mean")
     axes.plot(curve.hours, curve.votes, "--", color=style.ORANGE, label="rate equation")
     axes.set_ylim(0, 1.25 * axes.get_ylim()[1])
@@ -71,7 +75,7 @@ def odds_figure(story: "Portrait") -> Figure | None:
 
 def _boundary_canvas(boundary: pd.DataFrame) -> tuple[Figure, Axes]:
     figure, axes = canvas("The submitter's fans, S", "Interest, r", yscale="log")
-    label = "least promoted by the equation"
+    label = "boundary"
     axes.plot(boundary.fans, boundary.least_interest, color=style.INK, label=label, zorder=3)
     return figure, axes
 
@@ -95,15 +99,14 @@ def promotion_figure(fit: "VoteFit") -> Figure | None:
     if len(stories) < 2:
         return None
     fans = np.linspace(0, max(stories.fans.quantile(0.995), 10), 50)
-    start = fit.stories.submitted_at.min()
-    least = voting.promotion_boundary(fans, fit.parameters.steady(start, fit.history.end + 1))
+    least = voting.promotion_boundary(fans, fit.parameters.steady(*fit.history.span))
     figure, axes = _boundary_canvas(pd.DataFrame({"fans": fans, "least_interest": least}))
     stories = _thinned(stories)
     for promoted, group in stories.groupby(stories.promoted_at.notna()):
         label, colour = ("promoted", style.BLUE) if promoted else ("not promoted", style.GREY)
         _dots(axes, group.fans, group.least_squares, colour, label)
     axes.set_xlim(-0.02 * fans[-1], fans[-1])
-    axes.legend(loc="lower right", markerscale=2)
+    figure.legend(loc="outside upper center", ncols=3, markerscale=2, columnspacing=1)
     return figure
 
 
@@ -252,7 +255,7 @@ def calibration_figure(prediction: "Prediction") -> Figure | None:
     figure, axes = canvas("The outcome's quantile in its forecast", "Share of stories", xmargin=0)
     quantiles = prediction.stories["quantile"].dropna()
     weights = np.full(len(quantiles), 1 / len(quantiles))
-    axes.hist(quantiles, 20, (0, 1), weights=weights, color=style.SKY, edgecolor="white")
+    axes.hist(quantiles, 20, range=(0, 1), weights=weights, color=style.SKY, edgecolor="white")
     axes.axhline(0.05, color=style.INK, linestyle="--", linewidth=1, label="calibrated")
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     axes.set_ylim(0, 1.2 * axes.get_ylim()[1])

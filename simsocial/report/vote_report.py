@@ -66,7 +66,7 @@ def votes_page(fit: "VoteFit", name: str = "these stories") -> Page:
         verdict = "" if fit.stories.fits[row] else " The model does not fit this story."
         page.figure(figures.story_figure(fit, row), f"{count(int(ordered[row]), 'vote')}.{verdict}")
     page.table(
-        most_voted(fit, 20),
+        most_voted(fit, 12),
         "The stories with most votes. `promoted_at` is an age in hours. `low` to `high` is the 95% "
         "interval of `interest`. `misfit` is the share of votes that came too early or too late.",
         FORMATS,
@@ -114,7 +114,7 @@ def prediction_page(
     )
     page.figure(figures.forecasts_figure(prediction), f"The highest forecasts, with {interval}.")
     page.table(
-        highest_forecasts(prediction, 20),
+        highest_forecasts(prediction, 10),
         "`age` and `votes` are those at the time of the forecast. `chance` is that of promotion.",
         FORMATS,
     )

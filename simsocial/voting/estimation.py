@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import gammaincinv
 
+from simsocial import memory
+from simsocial.errors import InputError
 from simsocial.progress import Progress, silent
 from simsocial.voting import explanations
 from simsocial.voting.equation import LONGEST, TABLE_1
@@ -119,6 +121,9 @@ def fit(
     so r comes out low where users meet a story twice: by 10 to 15% on `digg-2006`. The intervals
     allow for a share of such `repeats` up to the one given.
     """
+    if not len(history):
+        raise InputError("There are no stories to fit. Select some.")
+    memory.require(250.0 * len(history.counts), "Fitting these votes", "Fit fewer stories at once.")
     progress("Fitting the site", 0, 2)
     history = infer_promotions(history, parameters)
     seen = survey(history, parameters, page_size, sample)
@@ -135,6 +140,9 @@ def fit(
     factors = {}
     if scale and not _is_alike(scale, gained, views, exposure.total):
         factors, exposure = scale.factors, expose(history, scale.parameters)
+    if "new_fans" not in history.counts and (crowd := _crowding(gained, exposure.total)) > 1:
+        factors = factors | {"visit_rate": crowd * factors.get("visit_rate", 1), "fan_scale": crowd}
+        exposure = expose(history, seen.moving.scaled(**factors))
     site = seen.parameters.scaled(**factors)
     stories = _estimates(history, exposure, views, error)
     stories["high"] = np.minimum(stories.high / (1 - checked("repeats", repeats, 0.99)), 1)
@@ -170,6 +178,15 @@ def _is_alike(scale: Scale, gained: Floats, views: Floats, assumed: Floats) -> b
     telling = gained >= TELLING
     moved = np.median(np.abs(np.log((views[telling] + 1e-9) / (assumed[telling] + 1e-9))))
     return scale.p_value > 0.01 or bool(moved < np.log(_ALIKE))
+
+
+def _crowding(gained: Floats, views: Floats) -> float:
+    """The factor by which a site must be busier for no story to have more votes than views.
+
+    Timing cannot show it, if visits and fans are both more numerous. It is 1 if chance will do.
+    """
+    impossible = (views > 0) & (gained - 3 * np.sqrt(gained) > _ALIKE * views)
+    return float(np.max(gained[impossible] / views[impossible], initial=1))
 
 
 def _estimates(history: History, exposure: Exposure, views: Floats, error: Floats) -> pd.DataFrame:
@@ -214,8 +231,7 @@ def _verdict(history: History, stories: pd.DataFrame, scale: Scale | None, moved
 def _site_table(
     scenario: Parameters, site: Parameters, sources: dict[str, str], history: History
 ) -> pd.DataFrame:
-    span = history.stories.submitted_at.min(), history.end + 1e-6
-    given, used = vars(scenario.steady(*span)), vars(site.steady(*span))
+    given, used = vars(scenario.steady(*history.span)), vars(site.steady(*history.span))
     rows = [
         (name, symbol, float(used[name]), float(given[name]), sources.get(name, "assumed"))
         for name, symbol in explanations.SYMBOLS.items()

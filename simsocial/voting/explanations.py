@@ -71,7 +71,7 @@ def _values(fit: "VoteFit", source: str) -> str:
 
 
 def _interest(fit: "VoteFit") -> list[str]:
-    found = []
+    found: list[str] = []
     if fit.verdict == "misfit":
         return found
     relative = "" if fit.verdict in ("alike", "rescaled") else ", on that assumed scale,"

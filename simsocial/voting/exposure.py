@@ -16,7 +16,7 @@ from simsocial.voting.integrator import first_row, set_rates
 from simsocial.voting.parameters import CHECKS, UNTIL, Parameters
 from simsocial.voting.visibility import Floats, fans_reached, read_at, share_at
 
-_FAINT = 1e-7  # once fewer visitors than this reach a story, its list is followed no further
+_FAINT = 1e-5  # once fewer visitors than this reach a story, its list is followed no further
 _STORIES_A_CALL = 2000
 
 
@@ -84,7 +84,7 @@ def fans_told(history: History, parameters: Parameters) -> Floats:
     """The fans whom each row of `counts` tells: those recorded, or else Eq. 7's."""
     if "new_fans" in history.counts:
         told = history.counts.new_fans.to_numpy(float, copy=True)
-        before = 0.0
+        before = np.zeros(len(history))
     else:
         reached = fans_reached(history.counts.votes, parameters.fan_scale, parameters.fan_decay)
         told, before = np.diff(reached, prepend=0), reached[history.first[:-1]]

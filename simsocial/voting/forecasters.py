@@ -12,6 +12,7 @@ from simsocial.voting.visibility import Floats
 
 _ANALOGUES = 199
 _SMALLEST_BAND = 100
+_MOST_TRUST = 5
 _BLOCK = 10_000
 
 
@@ -42,7 +43,7 @@ class LogLinear:
     @classmethod
     def learn(cls, evidence: pd.DataFrame, growth: Floats) -> "LogLinear":
         columns = cls.columns(evidence)
-        weights = np.linalg.lstsq(columns, growth, rcond=1e-9)[0]
+        weights = np.linalg.lstsq(columns, growth, rcond=1e-9)[0].astype(float)
         return cls(weights, max(float(np.std(growth - columns @ weights)), 1e-9))
 
     @staticmethod
@@ -77,16 +78,25 @@ class Corrected:
 
     @classmethod
     def learn(cls, basis: Basis, evidence: pd.DataFrame, growth: Floats) -> "Corrected":
-        weights, fitted = ridge(basis(evidence.to_numpy()), growth)
-        fitted, edges = np.maximum(fitted, 0), _band_edges(evidence.votes.to_numpy())
+        columns, left_out = basis(evidence.to_numpy()), growth - evidence.growth.to_numpy()
+        edges = _band_edges(evidence.votes.to_numpy())
+        band = np.searchsorted(edges, evidence.votes, "right") - 1
+        # Stories with many votes are few and their luck is small, so a second fit trusts them more.
+        squares = np.square(left_out - ridge(columns, left_out)[1]) + 1e-9
+        trust = np.sqrt(squares.mean() * np.bincount(band) / np.bincount(band, squares))[band]
+        trust = np.minimum(trust, _MOST_TRUST)
+        weights, unseen = ridge(columns * trust[:, None], left_out * trust)
+        errors = growth - np.maximum(evidence.growth.to_numpy() + unseen / trust, 0)
+        errors[growth < 1e-9] = -np.inf  # an analogue that gained nothing stays so
+        fitted = np.maximum(evidence.growth.to_numpy() + columns @ weights, 0)
         order = np.argsort(fitted, kind="stable")
-        band = np.searchsorted(edges, evidence.votes.to_numpy()[order], "right") - 1
-        members = [order[band == number] for number in range(len(edges))]
-        return cls(basis, weights, edges, [(fitted[m], growth[m] - fitted[m]) for m in members])
+        members = [order[band[order] == number] for number in range(len(edges))]
+        return cls(basis, weights, edges, [(fitted[rows], errors[rows]) for rows in members])
 
     def forecast(self, evidence: pd.DataFrame, level: float, outcomes: Floats) -> Forecast:
         now = evidence.votes.to_numpy()
-        growth = np.maximum(self.basis(evidence.to_numpy()) @ self.weights, 0)
+        correction = self.basis(evidence.to_numpy()) @ self.weights
+        growth = np.maximum(evidence.growth.to_numpy() + correction, 0)
         band = np.maximum(np.searchsorted(self.edges, now, "right") - 1, 0)
         low, high, below, through = np.empty((4, len(now)))
         for number, (fitted, errors) in enumerate(self.bands):

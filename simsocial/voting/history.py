@@ -49,6 +49,12 @@ class History:
         stories = words.count(len(self), "story", "stories")
         return f"{rows} on {stories}, over {words.number(hours)} hours."
 
+    @property
+    def span(self) -> tuple[float, float]:
+        """The times of the first and last submissions, at least an hour apart."""
+        start = float(self.stories.submitted_at.min())
+        return start, max(float(self.stories.submitted_at.max()), start + 1)
+
     @cached_property
     def first(self) -> NDArray[np.int64]:
         """Where each story's rows of `counts` start, and lastly where they all end."""
@@ -68,12 +74,14 @@ class History:
 
     def total(self, values: ArrayLike) -> Floats:
         """Each story's sum of some values, one for each row of `counts`."""
-        return np.bincount(self.counts["row"], np.asarray(values, dtype=float), len(self))
+        weights = np.asarray(values, dtype=float)
+        return np.bincount(self.counts["row"], weights, len(self)).astype(float)
 
     def places(self, rows: ArrayLike, ages: ArrayLike) -> NDArray[np.int64]:
         """The last row of `counts` that is no later than each age of each story."""
         # Complex numbers sort by their real part and then their imaginary one.
-        return np.searchsorted(self._keys, rows + 1j * np.maximum(ages, 0), "right") - 1
+        wanted = np.asarray(rows) + 1j * np.clip(ages, 0, 1e300)
+        return np.searchsorted(self._keys, wanted, "right") - 1
 
     @cached_property
     def _keys(self) -> NDArray[np.complex128]:

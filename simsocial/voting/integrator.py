@@ -31,7 +31,9 @@ STORY = np.dtype(
     ]
 )
 
-_TOLERANCE = 1e-7
+_TOLERANCE = 1e-6
+_CARE = 0.1  # the share of it that is allowed while an error could still move a promotion
+_FIRST_STRIDE = 0.02
 _RUNAWAY = 1e100
 _STEPS_A_CALL = 100_000
 
@@ -95,7 +97,7 @@ def _step(story: np.void, depth: Floats, slopes: Floats, hours: float) -> tuple[
         slopes[stage] = story["checks"] * (told - looked)
         error += hours * _ERRORS[stage] * slopes[stage]
     allowed = _TOLERANCE * votes / max(story["fan_interest"], 0.01)
-    return views, looked, votes, abs(error) / allowed
+    return views, looked, votes, abs(error) / (allowed * (_CARE if can_be_promoted(story) else 1))
 
 
 @jit
@@ -111,7 +113,7 @@ def integrate(
         if steps > _STEPS_A_CALL:
             return index
         story = stories[index]
-        row, stride = first_row(timetable, story["submitted_at"]), 0.02
+        row, stride = first_row(timetable, story["submitted_at"]), _FIRST_STRIDE
         for column in range(ages.shape[1]):
             while story["age"] < ages[index, column] and story["looked"] < _RUNAWAY:
                 row = set_rates(story, timetable, row)
@@ -146,15 +148,8 @@ def _advance(story: np.void, depth: Floats, slopes: Floats, stride: float, stop:
     stride = max(hours * min(5.0, 0.9 * error**-0.2), stride if hours < stride else 0.0)
     promoted = can_be_promoted(story) and votes >= story["threshold"]
     if promoted:
-        early = 0.0
-        for _ in range(36):
-            middle = (early + hours) / 2
-            halfway = _step(story, depth, slopes, middle)
-            if halfway[2] < story["threshold"]:
-                early = middle
-            else:
-                hours, views, looked = middle, halfway[0], halfway[1]
-        stride = 0.02
+        hours, views, looked = _to_threshold(story, depth, slopes, hours, votes)
+        stride = _FIRST_STRIDE
     if story["age"] < story["promoted_at"]:
         story["upcoming"] += views
     else:
@@ -165,3 +160,26 @@ def _advance(story: np.void, depth: Floats, slopes: Floats, stride: float, stop:
     if promoted:
         story["promoted_at"] = story["age"]
     return stride
+
+
+@inline
+def _to_threshold(
+    story: np.void, depth: Floats, slopes: Floats, late: float, votes: float
+) -> tuple[float, float, float]:
+    """The step that ends on the threshold, given a longer one: its hours, new views and fans seen.
+
+    This is false position, with the Illinois rule that keeps either end from sticking.
+    """
+    goal, early = story["threshold"], 0.0
+    now = 1 + story["interest"] * story["upcoming"] + story["fan_interest"] * story["looked"]
+    other, gap, views, looked = now - goal, votes - goal, 0.0, story["looked"]
+    if other >= 0:
+        return early, views, looked
+    for _attempt in range(50):
+        hours = late - gap * (late - early) / (gap - other)
+        views, looked, votes, _ = _step(story, depth, slopes, hours)
+        early, other = (late, gap) if (votes - goal) * gap < 0 else (early, other / 2)
+        late, gap = hours, votes - goal
+        if abs(gap) < 1e-10 * goal:
+            break
+    return late, views, looked

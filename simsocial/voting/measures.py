@@ -53,7 +53,7 @@ def fan_growth(number: ArrayLike, new_fans: ArrayLike, last: int = EARLY_VOTES) 
     number, fans = np.asarray(number, dtype=np.int64), np.asarray(new_fans, dtype=float)
     early = (number >= 2) & (number <= last)
     seen, group, counts = np.unique(number[early], return_inverse=True, return_counts=True)
-    totals = np.bincount(group, fans[early], len(seen))
+    totals = np.bincount(group, fans[early], len(seen)).astype(float)
     squares = np.bincount(group, (fans[early] - (totals / counts)[group]) ** 2, len(seen))
     stderr = np.sqrt(squares / np.where(counts > 1, counts * (counts - 1.0), np.nan))
     scale = decay = math.nan

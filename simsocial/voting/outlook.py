@@ -11,8 +11,6 @@ from simsocial.voting.lognormal import Population
 from simsocial.voting.parameters import Parameters
 from simsocial.voting.visibility import Floats, fans_reached
 
-_SPREADS = (-1.0, 1.0)  # of log r, from its likeliest value
-
 
 def outlook(
     early: History, ages: Floats, site: Parameters, population: Population, horizon: float
@@ -36,11 +34,11 @@ def outlook(
         "on_front": np.log1p(np.nan_to_num(ages - promoted_at)),
         "recent": np.log1p(votes - early.votes_at(ages / 2)),
     }
-    for shift in _SPREADS:
-        interest = np.minimum(np.exp(log_interest + shift * spread), 1)
-        columns[f"growth{shift:+g}"] = np.log(
-            _carry_on(early, seen, interest, site, horizon) / votes
-        )
+    dull, keen = (
+        np.log(_carry_on(early, seen, np.minimum(np.exp(log), 1), site, horizon) / votes)
+        for log in (log_interest - spread, log_interest + spread)
+    )
+    columns |= {"growth": (dull + keen) / 2, "doubt": keen - dull}
     if "by_fan" in early.counts:
         columns["by_fans"] = np.log1p(early.total(early.counts.by_fan))
     if not early.is_log:

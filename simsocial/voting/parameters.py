@@ -153,7 +153,7 @@ class Parameters:
             changes["upcoming_share"] = min(changes["upcoming_share"], 1)
         return self.replace(**changes)
 
-    def steady(self, start: float = 0, end: float = 168) -> "Parameters":
+    def steady(self, start: float, end: float) -> "Parameters":
         """A copy with each schedule replaced by its mean between two times."""
         varying = {k: v for k, v in vars(self).items() if isinstance(v, Schedule)}
         return self.replace(**{name: rate.mean(start, end) for name, rate in varying.items()})

@@ -28,6 +28,7 @@ FEWEST_PAST = 60
 """The fewest finished stories that a forecast can be learned from."""
 
 _MOST_PAST = 50_000
+_MOST_SNAPSHOTS = 50  # of a story, when a log is made to look like snapshots
 _GOING = 5  # the votes of the group that is scored apart, since most stories never get a second
 _UNHEARD_OF = math.log(1.5)  # how far beyond every past story's votes an interval is still given
 
@@ -106,9 +107,11 @@ def predict(
     `votes` alone, stories that never got so many are left out.
     """
     _check(hours, votes, horizon, level)
+    if not (len(history) and len(past)):
+        raise InputError("A forecast needs stories to forecast, and past ones. One side has none.")
     random = streams.generator(seed, "prediction")
     history, past = by_rule(history, parameters), by_rule(past, parameters)
-    site = survey(past, parameters, page_size).parameters.steady()
+    site = survey(past, parameters, page_size).parameters.steady(*past.span)
     past = past.select(_finished(past, horizon))
     history, ages, cut_short = _cuts(history, hours, votes, horizon)
     if not len(history):
@@ -205,6 +208,7 @@ def _comparable(early: History, past: History) -> tuple[History, History]:
     if early.is_log != past.is_log:
         gaps = np.diff((past if early.is_log else early).counts.age)
         every = float(np.median(gaps[gaps > 0])) if (gaps > 0).any() else 1.0
+        every = max(every, early.stories.followed.max() / _MOST_SNAPSHOTS)
         pair = [record.snapshots(every) if record.is_log else record for record in pair]
     if any(record.stories.fans.isna().all() for record in pair):
         pair = [record.replace(stories=record.stories.assign(fans=np.nan)) for record in pair]

@@ -69,13 +69,19 @@ def read_votes(
     known = None if stories is None else tables.read(stories, _STORIES)
     notes: list[str] = []
     if not len(table):
-        raise InputError("There are no votes: the table has no rows. Check the file.")
+        raise InputError(f"{table.name}: has no rows, so there are no votes. Check the file.")
     unit = _unit(table, time_unit, notes)
     is_log = _is_log(table, columns or {})
     rows, about = _rows(table, known, is_log, unit, notes)
     last = rows.time.max()
     if end is not None and checked("end", end) * unit < last:
         raise InputError(f"end is {end:g}, before the last row, at {last / unit:g}. Raise it.")
+    numbers_rows = is_log and len(rows) > 1 and rows["row"].is_unique
+    if numbers_rows and table.headers["story"].lower() == "id" and "story" not in (columns or {}):
+        raise InputError(
+            f"{table.name}: 'id' differs on every row, so it seems to number the votes. "
+            "Name the column of stories, with --column story=NAME."
+        )
     rows = (_distinct_votes if is_log else _rising_scores)(rows, notes)
     history = _assemble(rows, about, is_log, last if end is None else end * unit, lifetime, notes)
     return history if network is None else mark_fans(history, network)
@@ -118,6 +124,10 @@ def _unit(table: tables.Table, given: str | None, notes: list[str]) -> float:
     return 1.0
 
 
+def _has_values(table: tables.Table, name: str) -> bool:
+    return name in table and not np.isnan(table[name]).all()
+
+
 def _refuse(table: tables.Table, bad: Any, cause: str) -> None:
     if np.any(bad):
         raise InputError(f"{table.where(int(np.argmax(bad)))}: {cause}. Mend or remove the row.")
@@ -152,12 +162,12 @@ def _rows(
             yes, no = (pc.is_in(marks, pa.array(m)).to_numpy() for m in (_YES, _NO))
             _refuse(table, ~(yes | no), "'by_fan' is neither true nor false")
             rows["by_fan"] = yes
-        elif "dist" in table:
+        elif _has_values(table, "dist"):
             rows["by_fan"] = table["dist"] == 1
             notes.append("Only the submitter's fans are marked, from the column 'dist'.")
     else:
         rows["votes"] = np.maximum(_numbers(table, "score"), 1)
-        if "rank" in table:
+        if _has_values(table, "rank"):
             ranks = _numbers(table, "rank")
             rows["rank"] = ranks + (ranks == 0).any()  # some count from 0
     about = pd.DataFrame({"story": ids})
@@ -229,9 +239,7 @@ def _assemble(
     if not from_submission:
         notes.append("There are no times of submission, so ages count from first sight.")
     first_seen = opening.time.reindex(about.index)
-    # A story's first vote is its submitter's. Supply it where the record starts later.
-    unrecorded = about.submitted_at[~(about.submitted_at >= first_seen - 1e-6)].dropna()
-    unrecorded = unrecorded[unrecorded <= end]
+    unrecorded = _unrecorded(about.submitted_at, first_seen, is_log, end, notes)
     about = about.assign(submitted_at=unrecorded.reindex(about.index).fillna(first_seen))
     about = about.dropna(subset="submitted_at").sort_values(["submitted_at", "story"])
     if len(unrecorded):
@@ -250,6 +258,23 @@ def _assemble(
     )
     knows = "promoted_at" in about
     return History(stories, counts, end, is_log, from_submission, knows, tuple(notes))
+
+
+def _unrecorded(
+    submitted_at: pd.Series, first_seen: pd.Series, is_log: bool, end: float, notes: list[str]
+) -> pd.Series:
+    """The times of the stories whose record starts after their submitter's vote, to be supplied."""
+    late, unseen = submitted_at < first_seen - 1e-6, first_seen.isna()
+    # Only a log that leaves out submitters' votes can have stories with no rows, in its own time.
+    could = is_log and late.sum() > first_seen.count() / 2
+    unvoted = unseen & could & submitted_at.between(submitted_at[~unseen].min(), end)
+    _note(
+        notes,
+        "Left out {} of the table of stories, with no votes.",
+        (unseen & ~unvoted).sum(),
+        "row",
+    )
+    return submitted_at[late | unvoted]
 
 
 def _stories(

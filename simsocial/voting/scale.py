@@ -10,6 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import chdtrc, xlogy
 
 from simsocial.voting.exposure import Exposure, expose
@@ -48,11 +49,14 @@ class Scale:
 
     def views(self, history: History) -> tuple[Floats, Floats]:
         """Each story's views at these rates, and the standard error of their log."""
-        views = expose(history, self.parameters).total
-        nudged = [self.parameters.scaled(**{rate: math.exp(-0.01)}) for rate in self.factors]
+        # Mean rates serve for the slopes, and are far quicker than lists that really move.
+        steady = self.parameters.steady(*history.span)
+        views = expose(history, steady).total
+        nudged = [steady.scaled(**{rate: math.exp(-0.01)}) for rate in self.factors]
         with np.errstate(divide="ignore", invalid="ignore"):
             slopes = np.array([np.log(views / expose(history, p).total) / 0.01 for p in nudged])
-        return views, np.sqrt(np.einsum("is,ij,js->s", slopes, self.covariance, slopes))
+        errors = np.sqrt(np.einsum("is,ij,js->s", slopes, self.covariance, slopes))
+        return expose(history, self.parameters).total, errors
 
 
 def log_likelihoods(history: History, parameters: Parameters) -> Floats:
@@ -75,7 +79,7 @@ def misfits(history: History, seen: Exposure) -> Floats:
     return np.maximum.reduceat(np.abs(share - views), history.first[:-1])
 
 
-def beyond_chance(misfit: Floats, gained: Floats) -> Floats:
+def beyond_chance(misfit: Floats, gained: Floats) -> NDArray[np.bool_]:
     """Whether each misfit is both large, and more than chance gives one story in a thousand."""
     return (misfit > MISFIT) & (misfit * np.sqrt(gained) > 1.95)
 

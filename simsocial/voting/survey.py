@@ -37,7 +37,7 @@ def survey(
         early = counts[promoted[counts["row"]]]
         growth = fan_growth(early.votes, early.new_fans)
         growth = None if np.isnan(growth.scale) else growth
-    start, end = stories.submitted_at.min(), stories.submitted_at.max()
+    start, end = history.span
     if end - start > 3 * parameters.upcoming_window:
         start += parameters.upcoming_window  # before it, promotions of older stories are missing
     arrivals = {
@@ -47,7 +47,7 @@ def survey(
     arrivals = {
         name: times.to_numpy()
         for name, times in arrivals.items()
-        if not sample and times.between(start, end).sum() >= _FEWEST_ARRIVALS and end > start
+        if not sample and times.between(start, end).sum() >= _FEWEST_ARRIVALS
     }
     site = measure(
         parameters,
