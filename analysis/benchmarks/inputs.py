@@ -10,7 +10,9 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+import networkx as nx
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
@@ -52,18 +54,15 @@ def read_votes(path: Path) -> None:
 
 
 def read_votes_with_pandas(path: Path) -> None:
-    import pandas as pd
-
     pd.read_csv(path, dtype={"user": str}, parse_dates=["time"])
 
 
 def read_with_networkx(path: Path) -> None:
-    import networkx as nx
-
     nx.read_edgelist(path, nodetype=int, create_using=nx.DiGraph)
 
 
 def _measure(work: Callable, path: Path | None) -> tuple[float, float]:
+    networks.read(pd.DataFrame({"fan": [1], "followed": [2]}))  # imports are not timed
     start = time.perf_counter()
     work(path)
     seconds, status = time.perf_counter() - start, Path("/proc/self/status")

@@ -12,6 +12,7 @@ from simsocial.scenario.mistakes import Model
 from simsocial.scenario.trees import expand_preset
 from simsocial.scenario.units import Conflict, spelled_out
 
+_SELECTORS = ("kind", "function", "generator", "type")
 _FREE = ("options", "set")  # mappings whose keys are not the schema's
 
 
@@ -74,11 +75,11 @@ def _put(old: Any, key: Key, depth: int, value: Any) -> Any:
             )
         new[int(word)] = _put(new[int(word)], key, depth + 1, value)
         return new
-    if depth == len(key) - 1 and word in new and new[word] != value and "options" not in key:
+    selects = word in _SELECTORS and depth == len(key) - 1 and "options" not in key
+    if selects and new.get(word, value) != value:
         if word == "kind":
             return {"kind": value}
-        if word in ("function", "generator", "type"):
-            new.pop("options", None)  # they were the old one's arguments
+        new.pop("options", None)  # they were the old one's arguments
     new[word] = _put(new.get(word), key, depth + 1, value)
     return new
 

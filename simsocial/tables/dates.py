@@ -120,25 +120,34 @@ def _day_first(text: pa.ChunkedArray) -> bool:
 
 
 def _parsed(text: pa.ChunkedArray, day_first: bool) -> NDArray[np.float64]:
+    """Unix seconds, or NaN, by the quickest parser that takes each value."""
     import pandas as pd
 
-    # With the year in front, no parser can turn day and month round.
-    order = r"\4-\3-\1" if day_first else r"\4-\1-\3"
-    text = pc.replace_substring_regex(text, _SHORT, order)
-    text = pc.replace_substring_regex(text, r"^([0-6]\d-\d+-\d+\b)", r"20\1")
-    text = pc.replace_substring_regex(text, r"^([7-9]\d-\d+-\d+\b)", r"19\1")
-    # dateutil reads GMT+2 as two hours behind, and would take EST from the machine's own zone.
-    text = pc.replace_substring_regex(text, r"(?:GMT|UTC) ?([-+]\d+:?\d*)( \(.*\))?", r"\1")
-    dates = text.to_pandas()
-    dates = dates.mask(dates.str.contains(r"\d (?:[AP]M )?(?!UTC|GMT)[A-Z]{1,3}[SDE]T\b", na=False))
+    dates = _regular(text, day_first).to_pandas()
     seconds = np.full(len(dates), np.nan)
-    first = "".join(dates.dropna()[:1])
+    tried: set[str] = set()
     with warnings.catch_warnings(action="ignore"):
-        guess = pd.tseries.api.guess_datetime_format(first)
-        for form in filter(
-            None, ["ISO8601" if re.match(r"\d{4}", first) else None, guess, "mixed"]
-        ):
-            if (left := np.isnan(seconds) & dates.notna().to_numpy()).any():
-                stamps = pd.to_datetime(dates[left], format=form, utc=True, errors="coerce")
-                seconds[left] = _seconds(pa.array(stamps))
+        while "mixed" not in tried and (left := np.isnan(seconds) & dates.notna().to_numpy()).any():
+            guesses = map(pd.tseries.api.guess_datetime_format, dates[left].iloc[:20])
+            forms = ["ISO8601", *(form for form in guesses if form and not re.match("%Y.%d", form))]
+            # "mixed" takes any spelling, but one value at a time.
+            form = next((form for form in forms if form not in tried and len(tried) < 6), "mixed")
+            stamps = pd.to_datetime(dates[left], format=form, utc=True, errors="coerce")
+            seconds[left] = _seconds(pa.array(stamps))
+            tried.add(form)
     return seconds
+
+
+def _regular(text: pa.ChunkedArray, day_first: bool) -> pa.ChunkedArray:
+    """Dates rewritten so that no parser can mistake them."""
+    for pattern, replacement in [
+        (_SHORT, r"\4-\3-\1" if day_first else r"\4-\1-\3"),  # the year first fixes the order
+        (r"^([0-6]\d-\d+-\d+\b)", r"20\1"),
+        (r"^([7-9]\d-\d+-\d+\b)", r"19\1"),
+        (r"(?:GMT|UTC) ?([-+]\d+:?\d*)( \(.*\))?", r"\1"),  # dateutil puts GMT+2 two hours behind
+        (r" (?:UTC|GMT|\+00:?00)\b", ""),  # zones are slow to parse
+    ]:
+        text = pc.replace_substring_regex(text, pattern, replacement)
+    # A name such as EST means several zones, and dateutil would take the machine's or ignore it.
+    named_zone = pc.match_substring_regex(text, r":\d\d(\.\d+)?( ?[AP]M)? [A-Z]{2,4}T\b")
+    return pc.if_else(named_zone, None, text)

@@ -23,8 +23,8 @@ def compact(values: pa.Array) -> pa.Array:
     """A batch of ids as whole numbers, if that loses nothing, and otherwise as text."""
     values = cells.plain(values)
     if pa.types.is_floating(values.type):  # what pandas makes of whole numbers with gaps
-        values = pc.if_else(pc.is_nan(values), None, values)
         exact = 2.0 ** (np.finfo(values.type.to_pandas_dtype()).nmant + 1)
+        values = pc.if_else(pc.is_nan(values), None, values.cast(pa.float64()))
         inexact = pc.or_(pc.greater(pc.abs(values), exact), pc.not_equal(pc.floor(values), values))
         cells.refuse(inexact, values, _ROUNDED)
     numbers = cells.try_cast(values, pa.int64())
@@ -59,7 +59,7 @@ def _mended(text: pa.ChunkedArray) -> pa.ChunkedArray:
     if _holds(text, "+"):  # R writes 100000 as 1e+05
         for zeros in range(5, 10):
             text = pc.replace_substring_regex(text, rf"^(\d)e\+0{zeros}$", r"\1" + "0" * zeros)
-    if _holds(text, ".") and cells.all_match(text, r"-?\d{1,15}\.0"):  # floats, by way of CSV
+    if _holds(text, ".") and cells.all_match(text, r"-?\d{1,15}(\.0)?"):  # floats, by way of CSV
         text = pc.replace_substring(text, ".0", "")
     return text
 
@@ -68,6 +68,7 @@ def _refuse_damaged(text: pa.ChunkedArray) -> None:
     """Any text can be an id, so what is surely none would otherwise pass for a new one."""
     for mark, pattern, cause in [
         ("+", r"\d([.,]\d+)?[eE]\+\d+", _ROUNDED),
+        (".", r"-?\d{16,}\.0", _ROUNDED),
         ("\n", r"(?s:.*\n.*)", "{} runs over the end of a line. Check its quotes."),
         (
             "#",

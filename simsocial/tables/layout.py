@@ -13,7 +13,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from simsocial.errors import InputError
-from simsocial.tables.cells import SPREADSHEET_ERROR
+from simsocial.tables.cells import NO_VALUE, SPREADSHEET_ERROR
 from simsocial.tables.columns import Places, Wanted, bare
 from simsocial.tables.files import LONGEST_ROW
 from simsocial.words import listing
@@ -22,6 +22,7 @@ _DELIMITERS = "\t;,| "  # the least likely to stand within a cell first
 _ROWS_SAMPLED = 1000
 _MOST_TITLES = 50
 _VALUE = re.compile(r"[-+]?\.?\d[\d.,]*([eE][-+]?\d+)?|\d+[-/.]\d+[-/.]\d+.*")
+_NUMBERED_NAMES = re.compile(r"(user|node|vertex|name|)(id|)1,\1\2[2]")
 _NETWORKX_DATA = re.compile(r" \{.*\}$", re.MULTILINE)
 
 csv.field_size_limit(max(csv.field_size_limit(), LONGEST_ROW))
@@ -185,27 +186,36 @@ def _start(body: Sequence[Row], wanted: Wanted, origin: str) -> tuple[Row, bool]
     full = [row for row in body[titles:] if len(row.cells) == width]
     if len(body[titles].cells) != width:
         return body[titles], False  # a broken row, which the parser will name
-    if _is_pandas_header(full[0]):
-        return full[0], True
     # Words above columns of numbers are a header, and any above those are titles.
     worded = next((at for at, row in enumerate(full) if _has_value(row)), len(full))
-    if 0 < worded <= 3 and _has_numeric_column(full[worded:]):
+    if 0 < worded <= 3 and _has_numeric_column(full[worded:]) and not _recurs(full[worded - 1 :]):
         is_title = not any(full[worded - 1].cells[1:])  # which a spreadsheet pads with blanks
         return (full[worded], False) if is_title else (full[worded - 1], True)
-    if any(isinstance(name, str) for name in wanted.names.values()):
-        return full[0], True
-    if _has_value(full[0]):
-        return full[0], False
-    if not wanted.missing(Wanted(wanted.columns).match(full[0].cells)):
-        return full[0], True
-    if wanted.names or _looks_like_the_rest(full):
-        return full[0], False
-    if len(full[0].cells) != len(wanted.headerless) or not wanted.any_header:
-        return full[0], True  # it lacks a column, and the message will say which
-    raise InputError(
-        f"{origin}, line {full[0].line}: {_shown(full[0])} could be a header or data. If it is a "
-        f"header, give the columns by those names, and if data, by position. {wanted.mend}"
-    )
+    if (is_header := _is_header(full, wanted)) is None:
+        raise InputError(
+            f"{origin}, line {full[0].line}: {_shown(full[0])} could be a header or data. If it is "
+            f"a header, give the columns by those names, and if data, by position. {wanted.mend}"
+        )
+    return full[0], is_header
+
+
+def _is_header(rows: Sequence[Row], wanted: Wanted) -> bool | None:
+    """Whether the first row is a header, or None if nothing shows it."""
+    first = rows[0]
+    if _is_pandas_header(first) or any(isinstance(name, str) for name in wanted.names.values()):
+        return True
+    if _has_value(first):
+        return None if _stands_out(rows) and not wanted.names else False
+    usual = Wanted(wanted.columns)
+    if not usual.missing(known := usual.match(first.cells)):
+        return True
+    if wanted.names:
+        return False
+    doubtful = known or _NUMBERED_NAMES.fullmatch(",".join(map(bare, first.cells)))
+    if not doubtful and (_recurs(rows) or _made_alike(rows)):
+        return False
+    # A header that cannot serve is refused anyway, by a message that says what it lacks.
+    return None if wanted.any_header and len(first.cells) == len(wanted.headerless) else True
 
 
 def _is_title(row: Row) -> bool:
@@ -228,12 +238,25 @@ def _has_numeric_column(rows: Sequence[Row]) -> bool:
     return any(sum(map(bool, map(_VALUE.fullmatch, cells))) >= 0.9 * len(rows) for cells in columns)
 
 
-def _looks_like_the_rest(rows: Sequence[Row]) -> bool:
-    """Whether a cell of the first row comes again, or all are made as the next row's are."""
-    first, rest = rows[0].cells, [row.cells for row in rows[1:] if row.cells != rows[0].cells]
-    if {cell for cells in rest for cell in cells} & set(first) - {""}:
-        return True
-    return bool(rest) and all(map(_same_make, first, rest[0]))
+def _stands_out(rows: Sequence[Row]) -> bool:
+    """Whether the first row has a word above nothing but numbers, as `Nodes: 100` would."""
+    return len(rows) > 3 and any(
+        re.search(r"[^\W\d]", top) and top.lower() not in NO_VALUE and all(map(str.isdecimal, rest))
+        for top, *rest in zip(*(row.cells for row in rows), strict=True)
+    )
+
+
+def _recurs(rows: Sequence[Row]) -> bool:
+    """Whether a cell of the first row comes again in another kind of row."""
+    first = rows[0].cells
+    others = {cell for row in rows if row.cells != first for cell in row.cells}
+    return any(cell and cell in others for cell in first)
+
+
+def _made_alike(rows: Sequence[Row]) -> bool:
+    first = rows[0].cells
+    other = next((row.cells for row in rows if row.cells != first), None)
+    return other is not None and all(map(_same_make, first, other))
 
 
 def _same_make(one: str, other: str) -> bool:

@@ -145,6 +145,12 @@ def test_a_function_stands_for_a_custom_rule_and_takes_its_own_options():
     assert value_at(third, "interface.ranking.function") == "builtins:max"
 
 
+def test_options_can_be_arrays():
+    weights = {"interface.ranking.options.weights": np.arange(2)}
+    scenario = load_scenario({"interface.ranking": min, **weights}, weights)
+    assert value_at(scenario, "interface.ranking.options") == {"weights": [0, 1]}
+
+
 def test_anchors_and_merge_keys(write):
     path = write("users: {depth: &deep {mean: 2, shape: 3}, friends_depth: {<<: *deep, mean: 4}}")
     depth = load_scenario(path).users.friends_depth
