@@ -166,7 +166,7 @@ def _rehearse(engine: str) -> None:
         "users": {"count": 30, "visit_rate": 30, "friends_rate": 1},
         "time": {"warmup": 0, "duration": 1},
         "stories": {"rate": 5, "lifetime": 2, "interest": {"kind": "fixed", "value": 0.5}},
-        "interface": {"promotion": "best", "ranking": "hacker_news"},
+        "interface": {"promotion": "best", "ranking": "random"},
         "comments.voter_chance": 0.5,
     }
     site.simulate(Scenario().with_values(lively), engine=engine, logs=False)
