@@ -184,6 +184,8 @@ def parse_range(text: str) -> tuple[str, float | Range | None]:
         numbers = [_number(part.strip()) for part in rest.split("..")]
     except ValueError:
         numbers = []
+    if "..." in rest:  # 1...5 could be either of two ranges
+        numbers = []
     if not equals:
         return name, None
     if len(numbers) == 2:
@@ -194,6 +196,4 @@ def parse_range(text: str) -> tuple[str, float | Range | None]:
 
 
 def _number(text: str) -> float | None:
-    if text.startswith("."):  # 1...5 could be either of two ranges
-        raise ValueError(text)
     return float(text[:-1]) / 100 if text.endswith("%") else float(text) if text else None

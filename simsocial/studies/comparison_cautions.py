@@ -43,16 +43,17 @@ def cautions(comparison: Comparison) -> Iterator[str]:
 def runaways(run: Run) -> pd.DataFrame:
     """The cohort's stories whose cascades ran away through the network.
 
-    Such a story got most of its votes, and at least 20, through the friends page, and was seen
-    there by a tenth of all users, or by five times as many as Eq. 7 allows at Table 1's values.
+    Such a story got most of its votes, and at least 20, through the friends page. Either a tenth
+    of all users saw it there, or it fed itself: that page brought nine votes in ten, from five
+    times the fans that Eq. 7 allows at Table 1's values.
     """
-    cohort = run.cohort
-    spread = cohort[
-        (cohort["votes_friends"] >= 20) & (2 * cohort["votes_friends"] > cohort["votes"])
-    ]
+    stories = run.stories
+    share = stories["votes_friends"] / stories["votes"]
+    spread = stories[stories["in_cohort"] & (stories["votes_friends"] >= 20) & (share > 0.5)]
     seen = np.minimum(spread["votes_friends"] / spread["fan_interest"], spread["views"])
     told = voting.fans_reached(spread["votes"], TABLE_1.fan_scale, TABLE_1.fan_decay)
-    return spread[seen > np.minimum(run.network.users / 10, 5 * (spread["submitter_fans"] + told))]
+    fed_itself = (share[spread.index] > 0.9) & (seen > 5 * (spread["submitter_fans"] + told))
+    return spread[fed_itself | (seen > run.network.users / 10)]
 
 
 def _size(comparison: Comparison) -> Iterator[str]:
@@ -68,7 +69,7 @@ def _size(comparison: Comparison) -> Iterator[str]:
 
 def _cascades(comparison: Comparison) -> Iterator[str]:
     run, wild = comparison.run, runaways(comparison.run)
-    share = wild["votes"].sum() / run.cohort["votes"].sum()
+    share = wild["votes"].sum() / comparison.votes.stories["votes"].sum()
     if share > 0.1:
         reach = wild["views"].mean() / run.network.users
         yield (
@@ -85,9 +86,9 @@ def _cascades(comparison: Comparison) -> Iterator[str]:
 
 
 def _audience(comparison: Comparison) -> Iterator[str]:
-    run = comparison.run
+    run, cohort = comparison.run, comparison.run.cohort
     # Weighted by votes, so that the many stories that nobody sees do not hide the few that count.
-    reach = np.average(run.cohort["views"], weights=run.cohort["votes"]) / run.network.users
+    reach = np.average(cohort["views"], weights=cohort["votes"]) / run.network.users
     if reach > CROWDED:
         yield (
             f"The audience runs out: the typical vote went to a story that {percent(reach)} of the "

@@ -128,12 +128,13 @@ def _fan_growth(run: Run, stories: pd.DataFrame) -> voting.FanGrowth:
     counted = np.full(len(run.stories), EARLY_VOTES)  # so many votes make a story of no more use
     counted[(promoted if len(promoted) > 1 else stories)["story"]] = 0
     numbers, fans = [np.empty(0, int)], [np.empty(0, int)]
-    for votes in run.parts("votes", ["story", "new_fans"]):  # a long log need not fit in memory
+    for part in run.parts("votes", ["story", "new_fans"]):  # a long log need not fit in memory
+        votes = part[counted[part["story"]] < EARLY_VOTES]
         story = votes["story"].to_numpy()
-        early = counted[story] < EARLY_VOTES
-        numbers.append(counted[story[early]] + voting.vote_numbers(story[early]))
-        fans.append(votes["new_fans"].to_numpy()[early])
-        counted += np.bincount(story[early], minlength=len(counted))
+        number = counted[story] + voting.vote_numbers(story)
+        numbers.append(number[number <= EARLY_VOTES])
+        fans.append(votes["new_fans"].to_numpy()[number <= EARLY_VOTES])
+        counted += np.bincount(story, minlength=len(counted))
     return voting.fan_growth(np.concatenate(numbers), np.concatenate(fans))
 
 

@@ -50,7 +50,7 @@ def explain_gap(
     for replication, run_seed in enumerate(seeds):
         for step, fates in _steps(scenario, run_seed, network, allow_code):
             progress("Stepping from the equation to the site", replication, replications)
-            runs[step, replication] = _measure(*fates)
+            runs[step, replication] = {"seed": run_seed, **_measure(*fates)}
             bands.append(_by_interest(*fates).assign(step=step))
     table = pd.DataFrame(
         runs.values(), pd.MultiIndex.from_tuples(runs, names=["step", "replication"])

@@ -45,7 +45,7 @@ class Gap:
 
     scenario: Scenario
     runs: pd.DataFrame
-    """The four `MEASURES`, with a row for each step of each replication."""
+    """The `seed` and the four `MEASURES`, with a row for each step of each replication."""
     by_interest: pd.DataFrame
     """For each step and narrow band of interest: its stories, share promoted and mean votes."""
 

@@ -16,11 +16,6 @@ from simsocial.studies import results
 from simsocial.studies.results import Output
 
 
-@pytest.fixture(autouse=True)
-def in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 def write(output, text="1"):
     with output.writing() as folder:
         (folder / "table.csv").write_text(text)
