@@ -69,7 +69,7 @@ class ThreadAnalysis:
         ):
             cautions.append(
                 "The standard errors assume that the model is right, and these threads depart from "
-                "it. Errors from `--bootstrap 200` allow for that, and may be several times as large."
+                "it. Those from `--bootstrap 200` allow for that, and may be several times larger."
             )
         if 0 < self.main.choices < _FEW_CHOICES:
             cautions.append(

@@ -209,7 +209,7 @@ def _notes(forest: Forest, threads: Indices, model: Model, peak: Peak, lost: Any
     notes = []
     if lost.any():
         names = ", ".join(np.array(model.names)[lost])
-        notes.append(f"These threads cannot identify {names}: {_cause(forest, threads)}.")
+        notes.append(f"These threads cannot identify {names}: {_cause(forest.select(threads))}.")
     elif not peak.converged:
         notes.append("The search stopped short of the peak, so the values are approximate.")
     for free, value, unknown in zip(model.free, peak.point, lost, strict=True):
@@ -220,16 +220,13 @@ def _notes(forest: Forest, threads: Indices, model: Model, peak: Peak, lost: Any
     return notes
 
 
-def _cause(forest: Forest, threads: Indices) -> str:
-    chosen = np.zeros(len(forest), bool)
-    chosen[threads] = True
-    rows = np.repeat(chosen, forest.sizes)
-    longest = forest.sizes[chosen].max(initial=0)
+def _cause(forest: Forest) -> str:
+    longest = forest.sizes.max(initial=0)
     if longest < 2:
         return "no thread has a second comment, so no comment had a choice of parent"
-    if not forest.parents[rows].any():
+    if not forest.parents.any():
         return "every comment answers the story, so the threads are all stars"
-    if (forest.parents == forest.numbers - 1)[rows].all():
+    if (forest.parents == forest.numbers - 1).all():
         return "every comment answers the one before it, so the threads are all chains"
     if longest < 4:
         return f"no thread has more than {longest} comments"

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from simsocial.errors import InputError
 from simsocial.jit import jit
+from simsocial.words import count
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -102,7 +103,7 @@ class Forest:
         return (self[thread] for thread in range(len(self)))
 
     def __repr__(self) -> str:
-        return f"<Forest of {len(self):,} threads with {self.comments:,} comments>"
+        return f"<Forest of {count(len(self), 'thread')} with {count(self.comments, 'comment')}>"
 
     @property
     def comments(self) -> int:
