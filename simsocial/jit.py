@@ -57,7 +57,7 @@ class _Cache(FunctionCache):
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        self._cache_file._source_stamp = _fingerprint(Path(function.__code__.co_filename))
+        self._cache_file._version += _fingerprint(Path(function.__code__.co_filename))
 
     def save_overload(self, sig: Any, data: Any) -> None:
         with contextlib.suppress(OSError):  # a full disk costs the cache, not the run

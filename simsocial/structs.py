@@ -8,6 +8,7 @@ atomic instruction, each time a field is read, and that costs more than a whole 
 In compiled code, a negative index into a struct's array does not count from the end.
 """
 
+import hashlib
 import inspect
 import operator
 from typing import Any, ClassVar, get_args
@@ -107,8 +108,10 @@ def _nested(word: int, name: str) -> property:
 
 class _StructType(types.Type):
     def __init__(self, owner: type[Struct]) -> None:
-        self.owner = owner
-        super().__init__(f"{owner.__module__}.{owner.__qualname__}")
+        self.fields, self.grows = owner._fields, owner.grow is not Struct.grow
+        # Cached code is found by the names of its argument types, so a new layout needs a new name.
+        layout = hashlib.sha256(repr((self.fields, self.grows)).encode()).hexdigest()
+        super().__init__(f"{owner.__name__}_{layout[:12]}")
 
 
 class _Borrowed(types.Array):
@@ -148,7 +151,7 @@ class _Fields(AttributeTemplate):
     key = _StructType
 
     def generic_resolve(self, struct: _StructType, name: str) -> Any:  # type: ignore[override]
-        return struct.owner._fields[name][1] if name in struct.owner._fields else None
+        return struct.fields[name][1] if name in struct.fields else None
 
 
 def _word(builder: Any, pointer: Any, word: int, holding: Any) -> Any:
@@ -158,12 +161,12 @@ def _word(builder: Any, pointer: Any, word: int, holding: Any) -> Any:
 
 @lower_getattr_generic(_StructType)
 def _read(context: Any, builder: Any, struct: _StructType, pointer: Any, name: str) -> Any:
-    word, kind = struct.owner._fields[name]
+    word, kind = struct.fields[name]
 
     def load(word: int, holding: Any) -> Any:
         value = builder.load(_word(builder, pointer, word, holding))
         # Only `grow` can move an array during a call. Told so, LLVM need not look again each time.
-        if kind not in _SCALARS.values() and struct.owner.grow is Struct.grow:
+        if kind not in _SCALARS.values() and not struct.grows:
             value.set_metadata("invariant.load", builder.module.add_metadata([]))
         return value
 
@@ -184,7 +187,7 @@ def _read(context: Any, builder: Any, struct: _StructType, pointer: Any, name: s
 
 @lower_setattr_generic(_StructType)
 def _write(context: Any, builder: Any, signature: Any, args: Any, name: str) -> None:
-    word, kind = signature.args[0].owner._fields[name]
+    word, kind = signature.args[0].fields[name]
     if kind not in _SCALARS.values():
         raise TypeError(f"only Python may replace {name}, because Python owns it")
     value = context.cast(builder, args[1], signature.args[1], kind)

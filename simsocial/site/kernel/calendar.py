@@ -12,127 +12,130 @@ from simsocial.structs import Struct, make_room
 
 # The kinds of event, in the order in which they go when times are tied.
 CLOSING, EXPIRY, NEW_SLOT, SUBMISSION, VISIT, CHECK, RETURN = range(7)
-KINDS = 7
 
-ENTRY = np.dtype([("time", "f8"), ("id", "i8"), ("user", "i8")], align=True)
-CHECK_DUE = np.dtype([("time", "f8"), ("user", "i4")])
-SLOT = np.dtype([("block", "i4"), ("order", "i4"), ("checks", "i4")])
+# A user's check of her friends page, or her return to a thread because of a reply. A check has
+# story -1, and so comes first.
+APPOINTMENT = np.dtype([("time", "f8"), ("story", "i4"), ("comment", "i4"), ("user", "i4")])
+SLOT = np.dtype([("block", "i4"), ("order", "i4"), ("count", "i4")])
 
-SLOTS_AN_HOUR = 64
-SLOTS = 4096
-
-
-class Heap(Struct):
-    """Entries, the earliest first."""
-
-    size: int
-    entries: Annotated[NDArray, ENTRY]
-
-    def __init__(self) -> None:
-        super().__init__(entries=np.empty(256, ENTRY))
-
-    def grow(self, needed: int) -> None:
-        self.entries = enlarged(self.entries, 2 * needed, self.size, "Lower users.count.")
+_WHEEL_HOURS = 64
 
 
 class Waiting(Pool):
-    items: Annotated[NDArray, CHECK_DUE]
+    items: Annotated[NDArray, APPOINTMENT]
+
+
+class Heap(Struct):
+    """Appointments, the earliest first."""
+
+    size: int
+    items: Annotated[NDArray, APPOINTMENT]
+
+    def grow(self, needed: int) -> None:
+        self.items = enlarged(self.items, 2 * needed, self.size, "Lower users.count.")
 
 
 class Calendar(Struct):
-    """When the next event of each kind is due, and the checks and returns that follow.
+    """When the next event of each kind is due, and all the appointments that follow.
 
-    Millions of checks can be waiting, and a heap of them all would be slow. So each waits in a
-    block for its slot of time, on a wheel, and only the present slot's checks are in the heap.
+    Millions can be waiting, and a heap of them all would be slow. So each waits in the block of
+    its slot of time, on a wheel, and only the present slot's are in the heap.
     """
 
-    due: Annotated[NDArray, np.float64]  # by kind
-    returns: Heap
-    checks: Heap
+    due: Annotated[NDArray, np.float64]  # by kind; due[CHECK] serves for returns too
+    soon: Heap
     slot: int
+    slots_an_hour: int
     wheel: Annotated[NDArray, SLOT]
     waiting: Waiting
 
     def __init__(self, users: int) -> None:
+        slots_an_hour = 64 if users < 2**18 else 512
         super().__init__(
-            due=np.full(KINDS, math.inf),
-            returns=Heap(),
-            checks=Heap(),
-            wheel=np.zeros(SLOTS, SLOT),
-            waiting=Waiting(CHECK_DUE, 2 * users),
+            due=np.full(CHECK + 1, math.inf),
+            soon=Heap(items=np.empty(256, APPOINTMENT)),
+            slots_an_hour=slots_an_hour,
+            wheel=np.zeros(_WHEEL_HOURS * slots_an_hour, SLOT),
+            waiting=Waiting(APPOINTMENT, 2 * users),
         )
-        self.due[NEW_SLOT] = 1 / SLOTS_AN_HOUR
+        self.due[NEW_SLOT] = 1 / slots_an_hour
 
 
 @inline
 def next_kind(calendar: Calendar) -> int:
-    """The kind of the next event."""
+    """The kind of the next event. CHECK stands for any appointment."""
     first, time = 0, calendar.due[0]
-    for kind in range(1, KINDS):
+    for kind in range(1, CHECK + 1):
         first = kind if calendar.due[kind] < time else first
         time = min(time, calendar.due[kind])
     return first
 
 
 @inline
-def add_check(calendar: Calendar, time: float, user: int) -> None:
-    """Enter a user's next check of her friends page. She has at most one."""
-    number = int(time * SLOTS_AN_HOUR)
+def add_appointment(calendar: Calendar, time: float, user: int, story: int, comment: int) -> None:
+    """Enter a return, or a check (story -1)."""
+    number = int(time * calendar.slots_an_hour)
     if number <= calendar.slot:
-        calendar.due[CHECK] = push(calendar.checks, time, user, user)
+        place = _place_in_heap(calendar.soon, time, story, user)  # which may move the heap
+        entry = calendar.soon.items[place]
+        calendar.due[CHECK] = min(calendar.due[CHECK], time)
     else:
-        slot = calendar.wheel[number & (SLOTS - 1)]
-        if slot.checks + 1 >= 1 << slot.order:
-            slot.block, slot.order = doubled(calendar.waiting, slot.block, slot.order, slot.checks)
-        check = calendar.waiting.items[slot.block + slot.checks]
-        check.time, check.user = time, user
-        slot.checks += 1
+        slot = calendar.wheel[number & (len(calendar.wheel) - 1)]
+        if slot.count + 1 >= 1 << slot.order:
+            slot.block, slot.order = doubled(calendar.waiting, slot.block, slot.order, slot.count)
+        entry = calendar.waiting.items[slot.block + slot.count]
+        slot.count += 1
+    entry.time, entry.user, entry.story, entry.comment = time, user, story, comment
 
 
 @jit
 def start_slot(calendar: Calendar) -> None:
-    """Move the next slot's checks to the heap. Those for a later turn of the wheel wait on."""
+    """Move the next slot's appointments to the heap. Those for a later turn of the wheel wait."""
     calendar.slot += 1
-    calendar.due[NEW_SLOT] = (calendar.slot + 1) / SLOTS_AN_HOUR
-    slot = calendar.wheel[calendar.slot & (SLOTS - 1)]
-    block, order, checks = slot.block, slot.order, slot.checks
-    slot.order = slot.checks = 0
-    for i in range(block, block + checks):
-        add_check(calendar, calendar.waiting.items[i].time, calendar.waiting.items[i].user)
+    calendar.due[NEW_SLOT] = (calendar.slot + 1) / calendar.slots_an_hour
+    slot = calendar.wheel[calendar.slot & (len(calendar.wheel) - 1)]
+    block, order, count = slot.block, slot.order, slot.count
+    slot.order = slot.count = 0
+    for i in range(block, block + count):
+        entry = calendar.waiting.items[i]
+        add_appointment(calendar, entry.time, entry.user, entry.story, entry.comment)
     give_back(calendar.waiting, block, order)
 
 
 @inline
-def _precedes(time: float, id_: int, entry: Any) -> bool:
-    return (time < entry.time) | ((time == entry.time) & (id_ < entry.id))
-
-
-@inline
-def push(heap: Heap, time: float, id_: int, user: int) -> float:
-    """Add an entry, and give the earliest time in the heap."""
-    if heap.size == len(heap.entries):
-        make_room(heap, heap.size + 1)
-    entries, place = heap.entries, heap.size
-    heap.size += 1
-    while place and _precedes(time, id_, entries[(place - 1) >> 1]):
-        entries[place] = entries[(place - 1) >> 1]
-        place = (place - 1) >> 1
-    entries[place].time, entries[place].id, entries[place].user = time, id_, user
-    return entries[0].time
-
-
-@inline
-def pop(heap: Heap) -> tuple[int, int, float]:
-    """Take the earliest entry. Gives its id, its user, and the earliest time that is left."""
-    heap.size -= 1
-    entries, size = heap.entries, heap.size
-    id_, user, last = entries[0].id, entries[0].user, entries[size]
+def take_appointment(calendar: Calendar) -> tuple[int, int, int]:
+    """Take the earliest appointment. Gives its user, story and comment."""
+    calendar.soon.size -= 1
+    heap, size = calendar.soon.items, calendar.soon.size
+    taken, last = (heap[0].user, heap[0].story, heap[0].comment), heap[size]
     place, child = 0, 1
     while child < size:
-        child += _precedes(entries[child + 1].time, entries[child + 1].id, entries[child])
-        if child == size or _precedes(last.time, last.id, entries[child]):
+        right = heap[child + 1]
+        child += _precedes(right.time, right.story, right.user, heap[child])
+        if child == size or _precedes(last.time, last.story, last.user, heap[child]):
             break
-        entries[place] = entries[child]
+        heap[place] = heap[child]
         place, child = child, 2 * child + 1
-    entries[place] = last
-    return id_, user, entries[0].time if size else math.inf
+    heap[place] = last
+    calendar.due[CHECK] = heap[0].time if size else math.inf
+    return taken
+
+
+@inline
+def _place_in_heap(heap: Heap, time: float, story: int, user: int) -> int:
+    """Open a place for a new appointment."""
+    if heap.size == len(heap.items):
+        make_room(heap, heap.size + 1)
+    place = heap.size
+    heap.size += 1
+    while place and _precedes(time, story, user, heap.items[(place - 1) >> 1]):
+        heap.items[place] = heap.items[(place - 1) >> 1]
+        place = (place - 1) >> 1
+    return place
+
+
+@inline
+def _precedes(time: float, story: int, user: int, entry: Any) -> bool:
+    if time == entry.time:
+        return (story << 32) + user < (entry.story << 32) + entry.user
+    return time < entry.time

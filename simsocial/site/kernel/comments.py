@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from simsocial.jit import inline, jit
-from simsocial.site.kernel.calendar import RETURN, push
+from simsocial.site.kernel.calendar import add_appointment
 from simsocial.site.kernel.friends import fans_of, tell_fans
 from simsocial.site.kernel.logs import add_row
 from simsocial.site.kernel.pools import doubled
@@ -63,10 +63,7 @@ def reply(site: State, user: int, story_id: int, target: int) -> None:
     if target and answered != user and uniform(key, _RETURNS) < site.return_chance:
         time = site.now + site.return_median * math.exp(site.return_sigma * normal(key, _DELAY))
         if time < story.submitted_at + site.lifetime:
-            calendar = site.calendar
-            calendar.due[RETURN] = push(
-                calendar.returns, time, story_id << 32 | count + 1, answered
-            )
+            add_appointment(site.calendar, time, answered, story_id, count + 1)
     if site.shows_comments and not site.well_mixed:
         tell_fans(site, fans_of(site, user), story_id, 0)
 

@@ -11,11 +11,12 @@ from simsocial.site.kernel.calendar import (
     CLOSING,
     EXPIRY,
     NEW_SLOT,
+    RETURN,
     SUBMISSION,
     VISIT,
     next_kind,
-    pop,
     start_slot,
+    take_appointment,
 )
 from simsocial.site.kernel.chance import pick, time_of
 from simsocial.site.kernel.comments import (
@@ -25,7 +26,7 @@ from simsocial.site.kernel.comments import (
     target_on_return,
     wants_to_comment,
 )
-from simsocial.site.kernel.foresight import expect_checks, expect_reader
+from simsocial.site.kernel.foresight import expect_appointments, expect_reader
 from simsocial.site.kernel.friends import open_friends_page
 from simsocial.site.kernel.lists import enter, first_stories, leave
 from simsocial.site.kernel.marks import SEEN, free_marks, open_marks
@@ -57,7 +58,8 @@ def run_crowd(site: State, until: float) -> int:
             site.now = until
             return ARRIVED
         site.now = site.calendar.due[kind]
-        if _begin(site, kind):
+        kind = _begin(site, kind)
+        if kind >= SUBMISSION:
             if site.users[site.user].in_python:
                 return kind
             _play(site, kind, site.user)
@@ -116,22 +118,19 @@ def list_page(site: State, via: int) -> NDArray[np.int32]:
 
 
 @inline
-def _begin(site: State, kind: int) -> bool:
-    """Take an event from the calendar, and do the site's part. Gives whether a user acts in it."""
-    calendar = site.calendar
+def _begin(site: State, kind: int) -> int:
+    """Take an event from the calendar, and do the site's part of it. Gives its exact kind."""
     if kind == VISIT:
         _begin_visit(site)
-    elif kind >= CHECK:
-        entry, site.user, calendar.due[kind] = pop(
-            calendar.checks if kind == CHECK else calendar.returns
-        )
-        site.story, site.comment = entry >> 32, entry & 0xFFFFFFFF
+    elif kind == CHECK:
+        site.user, site.story, site.comment = take_appointment(site.calendar)
+        return CHECK if site.story < 0 else RETURN
     elif kind == NEW_SLOT:
-        start_slot(calendar)
-        expect_checks(site)
+        start_slot(site.calendar)
+        expect_appointments(site)
     else:
         _turn_over(site, kind)
-    return kind > NEW_SLOT
+    return kind
 
 
 @inline

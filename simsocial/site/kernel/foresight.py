@@ -14,7 +14,18 @@ from simsocial.site.kernel.state import Record, State
 from simsocial.structs import prefetch
 
 _USUAL_DEPTH = 10
-_MANY_USERS = 2**18  # with fewer, the users who follow anyone stay in the cache by themselves
+
+
+@inline
+def _is_large(site: State) -> bool:
+    """If not, the users who follow anyone stay in the cache by themselves."""
+    return len(site.users) + len(site.fans) > 2**18
+
+
+@inline
+def expect_marks(site: State, story: Record, user: int) -> None:
+    """A user is about to see a story, or to be told of it."""
+    prefetch(site.marks.items, likely_word(story, user))
 
 
 @inline
@@ -23,32 +34,36 @@ def expect_reader(site: State, user: int, listing: Listing) -> None:
     prefetch(site.users, user)
     prefetch(site.first_fan, user)
     for place in range(max(listing.top - _USUAL_DEPTH, listing.bottom), listing.top):
-        prefetch(site.marks.items, likely_word(site.stories[listing.slots[place]], user))
+        expect_marks(site, site.stories[listing.slots[place]], user)
 
 
 @inline
 def expect_fans(site: State, story: Record, fans: NDArray[np.int32]) -> None:
     """Some fans are about to be told of a story."""
-    if len(site.users) > _MANY_USERS:
+    if _is_large(site):
         for fan in fans:
             prefetch(site.users, fan)
-            prefetch(site.marks.items, likely_word(story, fan))
+            expect_marks(site, story, fan)
+
+
+@inline
+def expect_notices(site: State, fans: NDArray[np.int32]) -> None:
+    """Some fans are about to get a notice."""
+    if _is_large(site):
+        for fan in fans:
+            prefetch(site.inboxes.items, site.users[fan].inbox + site.users[fan].notices)
 
 
 @jit
-def expect_checks(site: State) -> None:
-    """A new slot's users are about to check their friends pages.
-
-    Each pass finds its addresses in what the last one fetched.
-    """
-    heap = site.calendar.checks
-    checks = heap.entries[: heap.size]
-    for check in checks:
-        prefetch(site.users, check.user)
-    for check in checks:
-        prefetch(site.inboxes.items, site.users[check.user].inbox)
-    if len(site.users) > _MANY_USERS:
-        for check in checks:
-            user = site.users[check.user]
+def expect_appointments(site: State) -> None:
+    """A new slot has begun. Each pass finds its addresses in what the last one fetched."""
+    soon = site.calendar.soon.items[: site.calendar.soon.size]
+    for entry in soon:
+        prefetch(site.users, entry.user)
+    for entry in soon:
+        prefetch(site.inboxes.items, site.users[entry.user].inbox)
+    if _is_large(site):
+        for entry in soon:
+            user = site.users[entry.user]
             for notice in site.inboxes.items[user.inbox : user.inbox + min(user.notices, 4)]:
-                prefetch(site.marks.items, likely_word(site.stories[notice.story], check.user))
+                expect_marks(site, site.stories[notice.story], entry.user)

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simsocial.jit import inline, jit
-from simsocial.site.kernel.calendar import add_check
+from simsocial.site.kernel.calendar import add_appointment
 from simsocial.site.kernel.chance import next_arrival, pick
-from simsocial.site.kernel.foresight import expect_fans
+from simsocial.site.kernel.foresight import expect_fans, expect_marks, expect_notices
 from simsocial.site.kernel.marks import FAN, SEEN, TOLD, mark
 from simsocial.site.kernel.pools import doubled, give_back
 from simsocial.site.kernel.state import Record, State
@@ -54,6 +54,7 @@ def tell_fans(site: State, fans: NDArray[np.int32], story_id: int, also: int) ->
         new += not marks & FAN
         site.told[untold] = fan
         untold += not marks & (SEEN | TOLD)
+    expect_notices(site, site.told[:untold])
     for i in range(untold):
         if not _notify(site, site.told[i], story_id):
             mark(site, story, site.told[i], 0, TOLD)
@@ -87,7 +88,7 @@ def _plan_check(site: State, user: int) -> None:
     time = next_arrival(site.check_pace, draw(site.checks_key, user), site.now)
     site.users[user].next_check = time
     if time < site.end:
-        add_check(site.calendar, time, user)
+        add_appointment(site.calendar, time, user, -1, 0)
 
 
 @jit
@@ -127,6 +128,7 @@ def open_friends_page(site: State, user_id: int) -> int:
             story = site.stories[notice.story]
             if story.listed != site.pages_made:
                 story.listed = site.pages_made
+                expect_marks(site, story, user_id)
                 if not (site.limits_friends and mark(site, story, user_id, 0, 0) & SEEN):
                     start -= 1
                     site.page[start] = notice.story
