@@ -118,17 +118,16 @@ def _by_lookup(
 ) -> tuple[NDArray[np.int32], NDArray[Any]]:
     """For numbers that lie close together, where a table of them all is faster than hashing."""
     blank = high - low + 1
-    codes = np.concatenate(
-        [
-            pc.subtract(chunk, low).fill_null(blank).to_numpy().astype(np.int32)
-            for chunk in values.chunks
-        ]
-    )
-    present = np.zeros(blank + 1, bool)
-    present[codes] = True
+    codes, present = np.empty(len(values), np.int32), np.zeros(blank + 1, bool)
+    parts = np.split(codes, np.cumsum([len(chunk) for chunk in values.chunks])[:-1])
+    for part, chunk in zip(parts, values.chunks, strict=True):
+        part[:] = places = pc.subtract(chunk, low).fill_null(blank).to_numpy()
+        present[places] = True
     code_of = np.cumsum(present, dtype=np.int32) - 1
     code_of[blank] = -1
-    return code_of[codes], np.flatnonzero(present[:blank]) + low
+    for part in parts:
+        part[:] = code_of[part]
+    return codes, np.flatnonzero(present[:blank]) + low
 
 
 def _by_hashing(values: pa.ChunkedArray) -> tuple[NDArray[np.int32], NDArray[Any]]:

@@ -1,6 +1,7 @@
 """Exact properties of networks, from every origin."""
 
 import inspect
+from unittest import mock
 
 import networkx as nx
 import numpy as np
@@ -70,7 +71,8 @@ nodes = st.integers(-3, 8) | st.just(2**63 - 1)
 def test_any_graph_comes_back_less_its_loops_and_repeats(edges, directed, kind, users):
     edges = [(kind(fan), kind(followed)) for fan, followed in edges]
     graph = (nx.MultiDiGraph if directed else nx.MultiGraph)(edges)
-    network = networks.from_networkx(graph, users)
+    with mock.patch("simsocial.networks.links._PART", 3):
+        network = networks.from_networkx(graph, users)
     assert_sound(network)
     back = network.to_networkx()
     assert set(back.edges) == {(a, b) for a, b in graph.to_directed().edges() if a != b}
