@@ -73,7 +73,7 @@ class Processes(Executor):
     def start(self, work: Work, most_workers: int) -> Iterator[Submit]:
         pool: Any = self._pool(work, min(self.workers, most_workers))
         try:
-            with warnings.catch_warnings():
+            with _interrupt_deferred(), warnings.catch_warnings():
                 # Python warns of a fork beside any thread. Ours are the progress bar's, whose
                 # streams the workers drop, and BLAS's, which prepares for a fork itself.
                 warnings.filterwarnings("ignore", ".*use of fork", DeprecationWarning)
@@ -107,6 +107,22 @@ def open_executor(workers: int | None = None, cluster: str | None = None) -> Ite
     if not 1 <= workers <= MOST_WORKERS:
         raise InputError(f"workers is {workers}. Give a number from 1 to {MOST_WORKERS:,}.")
     yield Processes(workers) if workers > 1 else Executor()
+
+
+@contextlib.contextmanager
+def _interrupt_deferred() -> Iterator[None]:
+    """Hold Ctrl-C back until the block ends. During a fork, Python would discard it."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    heard = []
+    handler = signal.signal(signal.SIGINT, lambda number, frame: heard.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if heard:
+            signal.raise_signal(signal.SIGINT)
 
 
 def _connect(address: str) -> Any:

@@ -95,6 +95,14 @@ def test_no_more_workers_start_than_memory_has_room_for(small, monkeypatch):
     assert (with_room, started().max()) == (3, 1)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only there are workers forked")
+def test_ctrl_c_during_a_fork_is_not_lost(small):
+    pending = [signal.SIGINT]  # a hook cannot be removed, so this one fires only once
+    os.register_at_fork(after_in_parent=lambda: pending and signal.raise_signal(pending.pop()))
+    with pytest.raises(KeyboardInterrupt):
+        replicate({"": small}, range(9), executor=Processes(2))
+
+
 @pytest.mark.parametrize("arguments", [(0, None), (10**6, None), (2, "tcp://127.0.0.1:1")])
 def test_impossible_workers_are_refused(arguments):
     with pytest.raises(InputError, match="workers"), open_executor(*arguments):
@@ -159,6 +167,11 @@ print(len(before) > 0, sorted(name for name, _ in compiled() - before))
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "True []\n"
 
 
+MAIN = """
+import signal, simsocial.cli
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts deaf to it
+simsocial.cli.main()
+"""
 STALLING = """
 import pathlib, time
 HERE = pathlib.Path(__file__).parent
@@ -176,7 +189,7 @@ def test_a_stopped_command_leaves_no_worker_and_resumes(plan, write, tmp_path, c
     write(STALLING.format(seed=replication_seeds(1, 30)[25]), "mine.py")
     file = write(plan | {"replications": 30, "metrics": ["mean_votes", "mine.py:stall"]})
     command = ["experiment", str(file), "--allow-code", "--workers", "2", "--out"]
-    start = [sys.executable, "-c", "from simsocial.cli import main; main()"]
+    start = [sys.executable, "-c", MAIN]
     parent = psutil.Popen([*start, *command, tmp_path / "out"], start_new_session=True)
     while not (tmp_path / "stalled").exists():
         assert parent.poll() is None
