@@ -185,7 +185,7 @@ def test_marks_stay_right_as_a_story_outgrows_its_hash_tables():
 
 
 def test_a_later_friend_keeps_a_story_on_the_page():
-    """Fan 2 checks rarely, so the first friend's vote has often expired, and the second's has not."""
+    """Fan 2 checks rarely, so often the first vote has expired and the second has not."""
     values = {"users": {"count": 3, "visit_rate": 0, "friends_rate": 0.2}, "stories.rate": 0}
     values |= {"interface.friends_window": 1, "time.duration": 10}
     scenario = small({**values, "stories.planted": [{"at": 1, "interest": 1, "submitter": 0}]})
