@@ -32,7 +32,7 @@ def pages_figure(story: "Portrait") -> Figure | None:
     parts = curve.upcoming + 1, curve.front, curve.friends
     axes.stackplot(curve.hours, *parts, labels=names, colors=colours)
     if not np.isnan(story.promoted_at):
-        axes.axvline(story.promoted_at, color=style.INK, linestyle=":", label="promoted")
+        axes.axvline(story.promoted_at, ymax=0.78, color=style.INK, linestyle=":", label="promoted")
     axes.set(xmargin=0, ylim=(0, 1.3 * curve.votes.max()))
     axes.legend(loc="upper left", ncols=2)
     return figure

@@ -132,7 +132,8 @@ def _list_views(
                 else:
                     seen += story["visits"] * share * (stop - story["age"])
                 story["age"], story["pages"] = stop, sunk
-            views[place], rates[place] = seen, story["visits"] * share_at(depth, story["pages"])
+            share = share_at(depth, story["pages"])
+            views[place], rates[place] = seen, story["visits"] * share if share >= _FAINT else 0.0
 
 
 @jit

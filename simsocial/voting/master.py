@@ -20,6 +20,7 @@ from simsocial.voting.visibility import Floats, fans_reached, share_reading
 
 MOST_STATES = 200_000
 _NEGLIGIBLE = 1e-13
+_SETTLED = 1e-9  # the chance of still waiting, below which promotion is taken as sure
 _TIMES = 481
 
 
@@ -102,6 +103,8 @@ def _evolve(
             solver.step()
             if (passed := (ages > solver.t_old) & (ages <= solver.t)).any():
                 promoted[passed] = 1 - solver.dense_output()(ages[passed]).sum(axis=0)
+            if solver.y.sum() < _SETTLED:
+                return np.where(ages > solver.t, 1, promoted), np.zeros(counts)
             progress("Solving the master equation", solver.t, ages[-1])
         chances = solver.y
     return promoted, chances.reshape(counts, width).sum(axis=1)

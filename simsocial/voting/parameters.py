@@ -19,6 +19,7 @@ UNTIL, VISITS, CHECKS, UPCOMING_SPEED, FRONT_SPEED = range(5)
 """The columns of `Parameters.timetable`."""
 
 _RATES = ("visit_rate", "friends_rate", "upcoming_speed", "front_speed")
+_MOST_CHECKS = 100.0  # fans who look sooner than this look at once, and only stall the solvers
 _PROMOTIONS_AN_HOUR = 2.7  # Table 1's k_f, times its 15 stories a page
 
 
@@ -91,7 +92,7 @@ class Parameters:
     upcoming_share: float = 0.3
     """The share of visitors who open the upcoming list, c."""
     friends_rate: float | Schedule = 0.12
-    """How often a fan checks her friends page, an hour, ω."""
+    """How often a fan checks her friends page, an hour, ω. Above 100 counts as 100."""
     depth_mean: float = 0.6
     """The mean number of pages read, µ."""
     depth_shape: float = 0.6
@@ -168,7 +169,9 @@ class Parameters:
         rates = [getattr(self, name) for name in _RATES]
         rates = [rate if isinstance(rate, Schedule) else Schedule([0], [rate]) for rate in rates]
         starts = np.unique(np.concatenate([rate.times for rate in rates]))
-        return np.column_stack([[*starts[1:], np.inf], *(rate.at(starts) for rate in rates)])
+        table = np.column_stack([[*starts[1:], np.inf], *(rate.at(starts) for rate in rates)])
+        table[:, CHECKS] = np.minimum(table[:, CHECKS], _MOST_CHECKS)
+        return table
 
     def to_data(self) -> dict[str, Any]:
         """The values as plain data. A threshold that is never reached is None."""

@@ -31,6 +31,7 @@ _MOST_PAST = 50_000
 _MOST_SNAPSHOTS = 50  # of a story, when a log is made to look like snapshots
 _GOING = 5  # the votes of the group that is scored apart, since most stories never get a second
 _UNHEARD_OF = math.log(1.5)  # how far beyond every past story's votes an interval is still given
+_ALIEN = 0.02  # the share of such stories that shows a site to be unlike the past
 
 
 @dataclass(frozen=True, repr=False)
@@ -70,7 +71,7 @@ class Prediction:
                 f"On {group} ({model.stories:,}), the RMS error in log final votes is "
                 f"{number(model.error)}, against the baseline's {number(baseline.error)}: "
                 f"{percent(abs(change))} {'higher' if change > 0 else 'lower'}. The {interval}s "
-                f"cover {percent(model.coverage, 3)}, and its {percent(baseline.coverage, 3)}."
+                f"cover {percent(model.coverage, 3)}, against its {percent(baseline.coverage, 3)}."
             )
         return found
 
@@ -139,13 +140,14 @@ def predict(
     table, scores = _forecast(table, evidence, ends, known, _ends(past, horizon), level, random)
     notes = list(history.notes)
     strange = evidence.votes > known.votes.max() + _UNHEARD_OF
-    table.loc[strange, ["low", "high"]] = np.nan
+    alien = strange.mean() > _ALIEN
+    table.loc[strange | alien, ["low", "high"]] = np.nan
     table.loc[ages >= horizon, ["forecast", "low", "high"]] = table.votes
     if strange.any():
         notes.append(
-            "Stories with far more votes than any past story had by then get no interval, and "
-            f"their forecasts are not to be trusted: {strange.sum():,} of {len(table):,}. "
-            "Learn from this site's own past."
+            f"Far more votes than any past story had by then came to {strange.sum():,} of these "
+            f"{len(table):,}. {'The site is unlike the past, so all' if alien else 'Those'} "
+            "forecasts get no interval, and are not to be trusted. Learn from this site's own past."
         )
     return Prediction(table, scores, level, horizon, len(past), tuple(notes))
 

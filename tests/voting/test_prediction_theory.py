@@ -96,8 +96,9 @@ def test_live_stories_are_forecast_at_their_own_ages(run, past):
     assert inside.mean() > 0.9 - 3 * np.sqrt(0.09 / len(stories))
 
 
-def test_a_story_unlike_any_past_one_gets_no_interval(past):
-    flood = pd.DataFrame({"time": np.linspace(0, 1, 9000), "user": range(9000), "story": 1})
+def test_a_site_unlike_the_past_gets_no_intervals(past):
+    stories = [1] * 8990 + [2] * 10
+    flood = pd.DataFrame({"time": np.linspace(0, 1, 9000), "user": range(9000), "story": stories})
     prediction = voting.predict(voting.read_votes(flood), past, hours=1)
     assert prediction.stories.low.isna().all()
     assert "not to be trusted" in prediction.cautions()[-1]

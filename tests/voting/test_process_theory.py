@@ -84,6 +84,12 @@ def test_degenerate_stories():
     assert second_vote.chance == pytest.approx(1 - np.exp(-0.01 * 30))
 
 
+def test_extreme_rates_end_quickly():
+    hasty = Parameters(friends_rate=1e9, visit_rate=1e9)
+    assert voting.promotion_odds(0.1, 5, parameters=hasty).chance == 1
+    assert voting.solve(0.1, 5, parameters=hasty).front == pytest.approx(0.1e9 * 0.6 / 0.18)
+
+
 def test_work_without_end_is_refused():
     with pytest.raises(InputError, match="ran away"):
         voting.sample(1, 50, parameters=Parameters(fan_scale=1e6, fan_decay=0))
