@@ -30,43 +30,57 @@ class Links(NamedTuple):
 
 def resolve(table: tables.Table, ids: Identifiers, parentless: Parentless | None) -> Links:
     """Find each row's parent. A parent is sought in the row's own thread, if threads are given."""
-    own, parent, thread = ids.own, ids.parent, ids.thread
-    is_story = ids.is_story | _has_type(table, _STORY_TYPES)
-    if thread is not None:
-        _fill_threads(table, thread, own, is_story | (parent == BLANK))
-
+    typed = _has_type(table, _STORY_TYPES)
+    is_story = ids.is_story | typed & ((ids.parent == BLANK) | ids.says_none(ids.parent))
+    if ids.thread is not None:
+        _fill_threads(table, ids.thread, ids.own, is_story | (ids.parent == BLANK))
     first_rows, parent_rows = look_up(ids, is_story)
-    repeated = first_rows != np.arange(len(own), dtype=np.int32)
-    _refuse_clashes(table, repeated, first_rows, parent)
-    found = parent_rows >= 0
-    no_parent = (parent == BLANK) | (ids.says_none(parent) & ~found)
-    to_story = ids.answers_story.copy()
-    if thread is None and parentless == "comments":  # then they can only be those of one story
-        to_story |= no_parent
-    elif thread is None:
-        is_story |= no_parent & ~_has_type(table, ("comment", "pollopt"))
-    else:
-        names_story = (parent == thread) & ~found & ~ids.answers_comment & ~no_parent
-        is_story |= (own == thread) & (parent == own) & (not _numbered_like_a_run(table))
-        tops = no_parent & ~is_story & ~repeated
-        by_name = int((to_story | names_story | is_story[parent_rows * found] & found).sum())
-        meaning = parentless or _meaning(table, ids, tops, by_name)
-        if meaning == "comments":
-            to_story |= tops
-        else:
-            is_story |= tops & ((own == thread) | (meaning == "stories"))
-            to_story |= names_story
+    repeated = first_rows != np.arange(len(first_rows), dtype=np.int32)
+    _refuse_clashes(table, repeated, first_rows, ids.parent)
 
-    parent_rows[to_story | is_story[parent_rows * found] & found] = STORY
+    no_parent = (ids.parent == BLANK) | (ids.says_none(ids.parent) & (parent_rows < 0))
+    tops, to_story = no_parent & ~is_story & ~repeated, ids.answers_story
+    if ids.thread is not None:
+        is_story, to_story = _in_threads(table, ids, parent_rows, is_story, tops, parentless)
+    elif parentless == "comments":  # without threads, they can only be those of one story
+        to_story = to_story | tops
+    else:
+        is_story |= tops & ~_has_type(table, ("comment",))
+
+    parent_rows[to_story | _under(is_story, parent_rows)] = STORY
     parent_rows[is_story | repeated | _has_type(table, ("pollopt",))] = IGNORED
-    stories = np.where(is_story, own, parent) if thread is None else thread
+    stories = np.where(is_story, ids.own, ids.parent) if ids.thread is None else ids.thread
     return Links(parent_rows, stories, is_story & ~repeated, int(repeated.sum()))
+
+
+def _under(parents: Mask, parent_rows: Rows) -> Mask:
+    return parents[parent_rows.clip(0)] & (parent_rows >= 0)
+
+
+def _in_threads(
+    table: tables.Table,
+    ids: Identifiers,
+    parent_rows: Rows,
+    is_story: Mask,
+    tops: Mask,
+    parentless: Parentless | None,
+) -> tuple[Mask, Mask]:
+    """Which rows are stories, and which answer one, in a table that gives each row's thread."""
+    has_threads_id, names_thread = ids.own == ids.thread, ids.parent == ids.thread
+    is_story = is_story | has_threads_id & names_thread & (not _numbered_like_a_run(table))
+    names_story = names_thread & (parent_rows < 0) & ~ids.answers_comment & ~tops
+    by_name = int((ids.answers_story | names_story | _under(is_story, parent_rows)).sum())
+    meaning = parentless or _meaning(table, ids, tops, by_name)
+    if meaning == "comments":
+        return is_story, ids.answers_story | tops
+    is_story |= tops & (has_threads_id | (meaning == "stories"))
+    return is_story, ids.answers_story | names_story
 
 
 def _meaning(
     table: tables.Table, ids: Identifiers, tops: Mask, by_name: int
 ) -> Parentless | Literal["named"]:
-    """What the rows without a parent are, in a table that gives each row's thread.
+    """What the rows without a parent are.
 
     They are top-level "comments", as in a database, or each is its thread's story. Or else the
     story is "named" by the thread's id, as on Reddit and in ConvoKit, and the rest are orphans.
