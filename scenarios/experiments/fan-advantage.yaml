@@ -1,15 +1,15 @@
-description: Can a design stop well-connected submitters from owning the front page?
+description: Can a design take away the advantage of well-connected submitters?
+# Fans supply most early votes, so each arm lowers the threshold until about as many are promoted.
 base: digg-2006
 set: {time.duration: 5d}
 arms:
-  fans' votes count half: {interface.promotion.fan_weight: 0.5}
-  fans' votes do not count: {interface.promotion.fan_weight: 0}
-  no friends page: {interface.friends_page: "off"}
+  fans' votes count half: {interface.promotion: {fan_weight: 0.5, votes: 22}}
+  fans' votes do not count: {interface.promotion: {fan_weight: 0, votes: 5}}
+  no friends page: {interface.friends_page: "off", interface.promotion.votes: 5}
 metrics:
-  - submitter_concentration
-  - top_submitters_share
+  - promoted_submitter_fans
   - best_missed
-  - promoted_share
   - seen_interest
-  - mean_votes
+  - submitter_concentration
+  - promoted_share
 replications: 40

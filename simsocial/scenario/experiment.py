@@ -113,8 +113,9 @@ def value_text(value: Any) -> str:
 
 
 def short_keys(keys: Collection[str]) -> dict[str, str]:
-    """For each dotted key, its last two words if no other key ends in them."""
-    ends = {key: ".".join(split(key)[1:][-2:]) or key for key in keys}
+    """For each dotted key, its last word or two, if no other key ends in them."""
+    siblings = len(keys) > 1 and len({split(key)[:-1] for key in keys}) == 1
+    ends = {key: ".".join(split(key)[1:][-1 if siblings else -2 :]) or key for key in keys}
     uses = Counter(ends.values())
     return {key: end if uses[end] == 1 else key for key, end in ends.items()}
 

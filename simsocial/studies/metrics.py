@@ -304,6 +304,12 @@ def top_submitters_share(cohort: Cohort) -> float:
     return ratio(cohort.promotions_by_submitter[:TOP_SUBMITTERS].sum(), cohort.promoted.sum())
 
 
+@_built_in("the following of promoted submitters", PROMOTED, "fans")
+def promoted_submitter_fans(cohort: Cohort) -> float:
+    """The mean number of fans that the submitter has."""
+    return mean(cohort["submitter_fans"][cohort.promoted])
+
+
 @_built_in("the mean vote count of promoted stories", PROMOTED, "votes")
 def promoted_votes(cohort: Cohort) -> float:
     """The mean of final votes."""
