@@ -145,7 +145,9 @@ def fit_threads(
     """Fit some of a forest's threads, starting from a fit to similar ones if there is one."""
     sizes = likelihood.forest.sizes[threads]
     start = None if near is None else model.point(near.weights)
-    peak = _find_peak(likelihood, model, threads[sizes > 1], start, tolerance=1e-6)
+    # With the exact curvature more digits cost one more pass. Without it, they cost several.
+    tolerance = 1e-6 if model.family is Power else 1e-3
+    peak = _find_peak(likelihood, model, threads[sizes > 1], start, tolerance)
     values, errors = _estimates(model, peak)
     return Fit(
         model=model.name,
