@@ -176,7 +176,8 @@ def _on_arm(result: ExperimentResult, arm: str) -> str:
     if not changed:
         return f"“{arm}” changes none of the metrics, in any pair of runs."
     if not row.significant:
-        return f"“{arm}” has no clear effect on {_named(metric)} ({_interval(metric, row)})."
+        why = "" if row.low <= 0 <= row.high else ", once Holm's correction is made"
+        return f"“{arm}” has no clear effect on {_named(metric)} ({_interval(metric, row)}){why}."
     verb = "raises" if row.difference > 0 else "lowers"
     return f"“{arm}” {verb} {_from_to(metric, row)} ({_interval(metric, row)})."
 
