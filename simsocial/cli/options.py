@@ -23,7 +23,7 @@ Set = Annotated[
 ]
 Seed = Annotated[
     int | None,
-    typer.Option("--seed", metavar="N", help="The seed of all randomness.", min=0, max=2**63 - 1),
+    typer.Option("--seed", metavar="N", help="The seed of all randomness.", min=0),
 ]
 Out = Annotated[
     Path | None,

@@ -42,13 +42,15 @@ def run(
     engine: Annotated[
         Engine | None,
         typer.Option(
-            help="`agents` runs every user through Python: far slower, and the same tables."
+            help="`compiled` by default. `agents` runs every user through Python, far more slowly, "
+            "and gives the same tables."
         ),
     ] = None,
     logs: Annotated[
         Logs,
         typer.Option(
-            help="Write votes and comments as they happen, hold them in memory, or leave them out."
+            help="`stream` writes votes and comments as they happen, `keep` holds them in memory "
+            "until the end, and `none` leaves them out."
         ),
     ] = Logs.stream,
     out: options.Out = None,

@@ -17,6 +17,7 @@ Values = NDArray[np.float64]
 
 AIM = 0.5
 """The search aims at the middle half of each range, so that fresh seeds still fall inside it."""
+_ENOUGH = 0.85  # what it settles for once gains come slowly
 
 _FIRST_RADIUS, _LEAST_RADIUS, _MOST_RADIUS = 0.25, 0.01, 8.0
 _MOST_IDLE = 4  # rounds in a row that gain next to nothing
@@ -38,10 +39,12 @@ class Search:
         """The best point after each round, until it is good enough or cannot be bettered."""
         radius, idle, gaps = _FIRST_RADIUS, 0, self.gaps(point[None])[0]
         ways = -np.ones((1, len(point)))  # down first: less of most things is a quicker run
-        while not self._within(gaps, AIM if idle == 0 else 0.9) and idle < _MOST_IDLE:
+        reach = AIM
+        while not self._within(gaps, reach) and idle < _MOST_IDLE:
             points, found = self._candidates(point, gaps, radius, ways)
             best = min(range(len(points)), key=lambda row: self._badness(found[row]))
             (unknown, loss), (was_unknown, was) = self._badness(found[best]), self._badness(gaps)
+            reach = AIM if loss < was / 2 else _ENOUGH
             if (unknown, loss) < (was_unknown, was):
                 step = points[best] - point
                 radius = min(max(np.abs(step).max() / 2, radius / 2, _LEAST_RADIUS), 0.5)

@@ -25,7 +25,7 @@ STEPS = {
     ),
     "network": (
         "the real network",
-        "Each voter tells her own fans, who overlap as in the network, in place of a · N⁻ᵇ.",
+        "Each voter tells her own fans, who overlap as in the network, in place of Eq. 7.",
     ),
     "audience": (
         "a finite audience",

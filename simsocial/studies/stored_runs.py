@@ -28,7 +28,18 @@ if TYPE_CHECKING:
 Location = str | os.PathLike[str]
 
 _LOGS = ("votes", "comments")
-_KEYS = ("name", "scenario", "seed", "seeds", "engine", "users", "given_network", "outcome")
+_KEYS = (
+    "name",
+    "scenario",
+    "seed",
+    "seeds",
+    "engine",
+    "users",
+    "given_network",
+    "outcome",
+    "files",
+    "inputs",
+)
 
 
 @dataclass(frozen=True)
@@ -151,9 +162,11 @@ def open_run(path: Location) -> Run:
     manifest = read_run_manifest(path)
     recipe = Recipe.from_manifest(manifest)
     folder = (Path(path) if Path(path).is_dir() else Path(path).parent).absolute()
-    tables = {Path(name).stem: folder / name for name in manifest.get("files", {})}
-    for table in tables.values():
-        if results.file_hash(table) != manifest["files"][table.name]:
+    logs: dict[str, Any] = {name: folder / f"{name}.parquet" for name in _LOGS}
+    if not all(log.exists() for log in logs.values()):  # left out, or deleted to save room
+        logs = dict.fromkeys(_LOGS)
+    for table in [folder / "stories.parquet", *filter(None, logs.values())]:
+        if results.file_hash(table) != manifest["files"].get(table.name):
             raise InputError(f"{table} has changed since it was written. Repeat the run.")
     seed, seeds = recipe.seeds()
     return simsocial.Run(
@@ -163,7 +176,7 @@ def open_run(path: Location) -> Run:
         engine=recipe.engine,
         network=cast(networks.Network, _StoredNetwork(recipe, manifest)),
         stories=pd.read_parquet(folder / "stories.parquet"),
-        logs={name: tables.get(name) for name in _LOGS},
+        logs=logs,
     )
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+import simsocial
 from tests.project import examples
 
 ROOT = Path(__file__).parents[2]
@@ -94,6 +95,25 @@ def test_links_lead_somewhere():
 
 
 def test_the_reference_of_commands_is_current():
-    written = runpy.run_path(str(ROOT / "docs/reference/commands.py"))["page"]()
+    written = runpy.run_path(str(ROOT / "docs/reference/generate_commands.py"))["page"]()
     stored = (ROOT / "docs/reference/commands.md").read_text(encoding="utf-8")
-    assert stored == written, "run `python docs/reference/commands.py`"
+    assert stored == written, "run `python docs/reference/generate_commands.py`"
+
+
+def test_the_reference_of_tables_names_every_column_and_no_other(tmp_path):
+    run = simsocial.simulate(simsocial.load_scenario("digg-2006", {"time.duration": 1}))
+    comparison = simsocial.compare(run)
+    names = {name: getattr(run, name) for name in ("stories", "votes", "comments")} | {
+        "comparison": comparison.votes.stories,
+        "scores": comparison.votes.scores,
+        "manifest": simsocial.studies.read_manifest(
+            simsocial.save_run(comparison, tmp_path / "run")
+        ),
+    }
+    documented = {
+        section.split()[0]: set(
+            re.findall(r"\w+", " ".join(re.findall(r"(?m)^\| (`.*?) \|", section)))
+        )
+        for section in prose(ROOT / "docs/reference/tables.md").split("\n## ")[1:]
+    }
+    assert documented == {name: set(table) for name, table in names.items()}

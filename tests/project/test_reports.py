@@ -28,6 +28,9 @@ REPORTS = {
     "experiment with arms": [f"experiment front-page-ranking --replications 3 {DAY} --workers 1"],
     "variance": [f"variance digg-2006 --worlds 4 --blocks 4 {DAY} --workers 1"],
     "fit threads": ["grow digg-2006 --threads 300 --out g", "fit threads g"],
+    "solve": ["solve --interest 0.1 --fans 20"],
+    "fit votes": [f"run digg-2006 {DAY} --out r", "fit votes r"],
+    "predict": [f"run digg-2006 {DAY} --out r", "predict r --hours 4"],
 }
 WIDTHS = {"wide": 1280, "narrow": 360}
 
@@ -40,17 +43,20 @@ _LAYOUT = """() => ({
 # A label's box is taller than its letters, so a little is taken off each side.
 _LABELS = """() => {
     const frame = document.querySelector("svg").getBoundingClientRect(), faults = [];
-    const labels = [...document.querySelectorAll("text")].filter(t => t.textContent.trim()).map(t => {
-        const box = t.getBoundingClientRect(), slanted = Math.abs(t.getCTM().a * t.getCTM().b) > 0.01;
-        return {text: t.textContent, slanted, left: box.left + 2, right: box.right - 2,
-                top: box.top + 3, bottom: box.bottom - 3};
+    const texts = [...document.querySelectorAll("text")].filter(text => text.textContent.trim());
+    const labels = texts.map(text => {
+        const box = text.getBoundingClientRect(), turn = text.getCTM();
+        return {text: text.textContent, slanted: Math.abs(turn.a * turn.b) > 0.01,
+                left: box.left + 2, right: box.right - 2, top: box.top + 3, bottom: box.bottom - 3};
     });
+    const inside = (a, b) =>
+        a.left >= b.left && a.right <= b.right && a.top >= b.top && a.bottom <= b.bottom;
+    const meet = (a, b) =>
+        a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
     labels.forEach((a, i) => {
-        if (a.left < frame.left || a.right > frame.right || a.top < frame.top || a.bottom > frame.bottom)
-            faults.push(`cut off: ${a.text}`);
+        if (!inside(a, frame)) faults.push(`cut off: ${a.text}`);
         for (const b of labels.slice(0, i))
-            if (!a.slanted && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom)
-                faults.push(`overlap: ${a.text} and ${b.text}`);
+            if (!a.slanted && meet(a, b)) faults.push(`overlap: ${a.text} and ${b.text}`);
     });
     return faults;
 }"""

@@ -150,3 +150,14 @@ def test_an_id_from_a_file_does_not_change_the_comparison(digg):
     renamed = digg.run.comments.assign(user=lambda table: "u" + table["user"].astype(str))
     run = dataclasses.replace(digg.run, logs={**digg.run.logs, "comments": renamed})
     pd.testing.assert_frame_equal(compare(run).threads.parameters, digg.threads.parameters)
+
+
+@pytest.mark.slow
+def test_cascades_run_away_on_the_slashdot_network(data):
+    network = {"kind": "file", "path": data / "soc-Slashdot0902.txt.gz"}
+    scenario = simsocial.load_scenario(
+        "digg-2006", {"network": network, "stories.interest.mu": -6.297}
+    )
+    comparison = compare(simulate(scenario))
+    assert 0.04 < comparison.metrics["promoted_share"] < 0.06
+    assert comparison.cautions[0].startswith("Cascades run away")

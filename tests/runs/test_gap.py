@@ -58,16 +58,20 @@ def relative_change(gap, step):
 
 
 def test_the_audience_step_vanishes_as_the_audience_grows(short):
-    sparse = {"kind": "core", "fame_exponent": 0, "follow_exponent": 0}
-
     def audience_step(users):
-        network = sparse | {"density": 1 / users}
-        site = {"users.count": users, "users.activity": {"kind": "uniform"}, "network": network}
-        site |= {"interface.promotion.votes": 5, "stories.interest.mu": -4}
-        return relative_change(explain_gap(short(site), replications=4), "audience")
+        """Every story is alike and promoted at once, and everyone has two fans on average."""
+        site = {
+            "time.duration": "10d",
+            "users": {"count": users, "activity": {"kind": "uniform"}},
+            "network": {"density": 2 / users, "fame_exponent": 0, "follow_exponent": 0},
+            "stories": {"rate": 3, "interest": {"kind": "fixed", "value": 0.2}},
+            "interface.promotion.votes": 1,
+        }
+        return relative_change(explain_gap(short(site), replications=6), "audience")
 
-    assert audience_step(2000)["high"] < -0.1
-    assert abs(audience_step(300_000)["change"]) < 0.04
+    small, large = audience_step(2000), audience_step(500_000)
+    assert small["high"] < -0.1
+    assert large["low"] < 0 < large["high"] < large["low"] + 0.1
 
 
 def test_the_steps_run_from_the_equation_to_the_site_with_its_levers(short):

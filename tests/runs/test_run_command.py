@@ -137,6 +137,11 @@ class TestRepeating:
         with pytest.raises(InputError, match=r"votes\.parquet has changed"):
             simsocial.open_run("out")
 
+    def test_a_run_whose_logs_were_deleted_opens_without_them(self, stored):
+        Path("out/comments.parquet").unlink()
+        run = simsocial.open_run("out")
+        assert not run.has_logs and run.stories.equals(stored.stories)
+
     def test_three_seeds_and_streamed_logs_are_stored_from_python(self):
         run = simsocial.simulate("small.yaml", Seeds(1, 2, 3), logs="logs")
         folder = simsocial.save_run(run)
