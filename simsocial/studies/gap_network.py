@@ -91,7 +91,7 @@ def _spans(
     lengths = np.maximum(np.diff(lists.hours), 1e-12)
     checks: Any = parameters.friends_rate
     if isinstance(checks, voting.Schedule):
-        middles = inputs["submitted_at"][:, None] + lists.hours[:, 1:] - lengths / 2
+        middles = stories[["submitted_at"]].to_numpy() + lists.hours[:, 1:] - lengths / 2
         checks = checks.at(middles)
     rates = (np.maximum(np.diff(votes), 0) / lengths for votes in (lists.upcoming, lists.front))
     return np.stack(np.broadcast_arrays(lists.hours[:, 1:], *rates, checks), axis=-1)
