@@ -58,14 +58,14 @@ def _site(comparison: Comparison) -> str:
 def _promotion(comparison: Comparison) -> str:
     printed, measured = (row for _, row in comparison.votes.scores.iterrows())
     both, missed, wrong = (int(measured[name]) for name in ("both", "site_only", "equation_only"))
-    foreseen = f"foresees {both:,} of {count(both + missed, 'promotion')}, and " * bool(
-        both + missed
-    )
+    foreseen = f"foresees {both:,} of {count(both + missed, 'promotion')}, and "
+    verdict = ", so it does worse than that guess" if wrong > both else ""
     return (
         f"The rate equation gets promotion right for {percent(measured.accuracy, 3)} of stories at "
         f"the values measured in this run, and for {percent(printed.accuracy, 3)} at Table 1's. "
         f'Always guessing "not promoted" scores {percent(measured.guess_accuracy, 3)}. At the '
-        f"measured values the equation {foreseen}expects {wrong:,} that did not happen."
+        f"measured values the equation {foreseen if both + missed else ''}expects {wrong:,} that "
+        f"did not happen{verdict}."
     )
 
 

@@ -136,6 +136,7 @@ def test_levers_reach_the_cautions(short):
         ({"interface.promotion.votes": 1}, "(100%) reached the front page"),
         ({"comments.voter_chance": 0, "comments.reader_chance": 0}, "Nobody commented"),
         ({"users.count": 1}, "none got a vote besides"),
+        ({"users.count": 30}, "does worse than that guess"),
         ({"stories.rate": 0}, "No story was submitted"),
     ],
 )
