@@ -38,9 +38,9 @@ def study_time(replications: int, overrides: dict | None = None, **where: object
 
 
 def cores() -> None:
-    one, two = (min(study_time(30, workers=count) for _ in range(2)) for count in (1, 2))
-    show("digg-2006 in a study, one worker", 1000 * one / 60, "ms a run")
-    show("two workers against one, 60 runs", one / two, "times", least=1.8)
+    one, two = (min(study_time(50, workers=count) for _ in range(2)) for count in (1, 2))
+    show("digg-2006 in a study, one worker", 1000 * one / 100, "ms a run")
+    show("two workers against one, 100 runs", one / two, "times", least=1.8)
 
 
 def small_runs() -> None:
