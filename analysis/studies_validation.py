@@ -6,8 +6,9 @@ The tests check the same functions.
 import numpy as np
 import pandas as pd
 
-from simsocial.studies import ExperimentResult, run_experiment, sources
+from simsocial.studies import ExperimentResult, run_experiment
 from simsocial.studies.effects import paired_effect, pairs_needed
+from simsocial.studies.variance import sources
 
 STUDIES = 2000
 PILOT = 20

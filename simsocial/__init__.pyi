@@ -12,7 +12,7 @@ from .site import Site as Site
 from .site import User as User
 from .site import simulate as simulate
 from .streams import Seeds as Seeds
-from .studies.comparison import compare as compare
+from .studies.comparison.result import compare as compare
 from .studies.stored_runs import open_run as open_run
 from .studies.stored_runs import repeat_run as repeat_run
 

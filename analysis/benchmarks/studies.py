@@ -14,7 +14,7 @@ from analysis.benchmarks.loopback import loopback_cluster
 from simsocial.scenario import load_scenario
 from simsocial.scenario.experiment import bundled_experiments
 from simsocial.studies import Metric, replicate, run_experiment
-from simsocial.studies.executors import open_executor
+from simsocial.studies.running.executors import open_executor
 
 STRICTER = {"base": "digg-2006", "arms": {"stricter": {"interface.promotion.votes": 60}}}
 TINY = {

@@ -40,8 +40,8 @@ def calibrate(
 ) -> None:
     """Tune keys of a scenario until several metrics meet their targets, and write the scenario."""
     from simsocial.scenario import load_scenario, parse_settings
-    from simsocial.studies import calibration_terms as terms
     from simsocial.studies import results
+    from simsocial.studies.calibration import terms
 
     base, name = load_scenario(scenario, parse_settings(settings)), options.name_of(scenario)
     keys, targets = _keys(tune), _targets(target)
@@ -58,13 +58,11 @@ def calibrate(
 
     with output.progress() as progress, stored.writing() as folder:
         from simsocial.report.calibration import calibration_page, targets_table
-        from simsocial.studies import calibration
+        from simsocial.studies.calibration import study
         from simsocial.tables import write_csv
 
         where: dict[str, Any] = {"workers": workers, "cluster": cluster, "progress": progress}
-        result = calibration.calibrate(
-            base, keys, targets, allow_code=allow_code, **search, **where
-        )
+        result = study.calibrate(base, keys, targets, allow_code=allow_code, **search, **where)
         (folder / "scenario.yaml").write_text(result.to_yaml(), encoding="utf-8")
         write_csv(result.table.reset_index(), folder / "targets.csv")
         write_csv(result.history.reset_index(), folder / "history.csv")
@@ -82,7 +80,7 @@ def calibrate(
 
 
 def _keys(texts: list[str]) -> dict[str, Any]:
-    from simsocial.studies.calibration_terms import parse_range
+    from simsocial.studies.calibration.terms import parse_range
 
     keys = dict(map(parse_range, texts))
     for key, ends in keys.items():
@@ -95,7 +93,7 @@ def _keys(texts: list[str]) -> dict[str, Any]:
 
 
 def _targets(texts: list[str]) -> dict[Any, Any]:
-    from simsocial.studies.calibration_terms import named_targets, parse_range
+    from simsocial.studies.calibration.terms import named_targets, parse_range
 
     targets: dict[Any, Any] = {}
     for name, value in map(parse_range, texts):

@@ -31,7 +31,7 @@ def explain(
 
     with output.progress() as progress, stored.writing() as folder:
         from simsocial.report.gap import FORMATS, gap_page, steps_table
-        from simsocial.studies.gap import explain_gap
+        from simsocial.studies.gap.study import explain_gap
         from simsocial.tables import write_csv
 
         gap = explain_gap(

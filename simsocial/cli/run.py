@@ -89,7 +89,7 @@ def _run(
     stored = recipe.output(out, logs)
     with output.progress() as progress, stored.writing() as folder:
         from simsocial.report.run import subtitle, write_run
-        from simsocial.studies.comparison import compare
+        from simsocial.studies.comparison.result import compare
         from simsocial.studies.stored_runs import difference_from
 
         where = folder if logs is Logs.stream else logs is Logs.keep

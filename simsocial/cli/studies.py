@@ -66,7 +66,7 @@ def experiment(
 
     from simsocial import report, studies
     from simsocial.report.experiment_report import effects_in_words, experiment_subtitle
-    from simsocial.studies.experiment_result import replay_seed
+    from simsocial.studies.experiments.result import replay_seed
 
     if replay is not None:
         arm, number = _run_named(replay, "baseline:0")
@@ -127,7 +127,7 @@ def variance(
 
     from simsocial import report, studies
     from simsocial.report.variance_report import sources_in_words, variance_subtitle
-    from simsocial.studies.variance_result import seeds_of
+    from simsocial.studies.variance.result import seeds_of
 
     if replay is not None:
         part, number = _run_named(replay, "world:0")

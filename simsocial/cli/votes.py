@@ -44,7 +44,7 @@ def solve(
     """Follow one story by the rate equation, the random process and the master equation."""
     from simsocial import tables, voting
     from simsocial.scenario import load_scenario, parse_settings
-    from simsocial.studies.assumptions import outside_the_equation
+    from simsocial.studies.comparison.assumptions import outside_the_equation
     from simsocial.studies.results import Output
 
     site = load_scenario(scenario or "digg-2006", parse_settings(settings))

@@ -8,7 +8,7 @@ from simsocial import words
 from simsocial.report import style
 from simsocial.report.page import Page
 from simsocial.report.style import canvas, styled
-from simsocial.studies.calibration_result import Calibration
+from simsocial.studies.calibration.result import Calibration
 
 _LOOKS: dict[str, style.Look] = {
     "start": {"color": style.ORANGE, "fillstyle": "none", "markersize": 7},

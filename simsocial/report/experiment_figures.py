@@ -18,9 +18,9 @@ from simsocial.scenario.experiment_schema import BASELINE
 from simsocial.scenario.keys import split
 from simsocial.scenario.mistakes import suggest
 from simsocial.studies.effects import paired_effect
-from simsocial.studies.experiment_result import ExperimentResult
+from simsocial.studies.experiments.result import ExperimentResult
 from simsocial.studies.metrics import Metric
-from simsocial.studies.study_result import capital, step_unit
+from simsocial.studies.wording import capital, step_unit
 
 MOST_ROWS = 40
 _MARKERS = "osD^vPX*"

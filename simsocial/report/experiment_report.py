@@ -18,8 +18,8 @@ from simsocial.report.page import Page
 from simsocial.scenario import dump_yaml
 from simsocial.scenario.experiment import value_text
 from simsocial.scenario.experiment_schema import BASELINE
-from simsocial.studies.experiment_result import FEW_ARMS, ExperimentResult
-from simsocial.studies.study_result import level, step, step_unit
+from simsocial.studies.experiments.result import FEW_ARMS, ExperimentResult
+from simsocial.studies.wording import level, step, step_unit
 
 
 def experiment_page(result: ExperimentResult) -> Page:

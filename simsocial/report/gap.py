@@ -12,7 +12,7 @@ from simsocial.report import style
 from simsocial.report.page import Page
 from simsocial.report.style import canvas, styled
 from simsocial.scenario import dump_yaml
-from simsocial.studies.gap_result import STEPS, Gap
+from simsocial.studies.gap.result import STEPS, Gap
 
 _COLUMNS = {
     "promoted_share": "promoted",

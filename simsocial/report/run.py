@@ -13,8 +13,8 @@ from simsocial.report import run_figures, thread_figures
 from simsocial.report.page import Page
 from simsocial.scenario import dump_yaml
 from simsocial.studies import results
-from simsocial.studies.comparison import Comparison, compare
-from simsocial.studies.comparison_votes import READINGS
+from simsocial.studies.comparison.result import Comparison, compare
+from simsocial.studies.comparison.votes import READINGS
 from simsocial.studies.metrics import METRICS
 from simsocial.studies.stored_runs import Location, Recipe, write_tables
 from simsocial.threads.judging import STATISTICS

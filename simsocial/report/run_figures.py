@@ -8,7 +8,7 @@ from simsocial import voting, words
 from simsocial.report import style
 from simsocial.report.style import canvas, styled
 from simsocial.report.thread_figures import tail
-from simsocial.studies.comparison import Comparison
+from simsocial.studies.comparison.result import Comparison
 from simsocial.voting.equation import TABLE_1
 
 _MEASURED: style.Look = {"color": style.BLUE, "label": "equation, measured"}

@@ -6,9 +6,9 @@ from matplotlib import ticker
 
 from simsocial.report.experiment_figures import axis_name, metric_named, metric_title
 from simsocial.report.style import BLUE, GREY, INK, ORANGE, Chart, canvas, label, styled
-from simsocial.studies.sources import SOURCES
-from simsocial.studies.study_result import capital
-from simsocial.studies.variance_result import VarianceResult
+from simsocial.studies.variance.result import VarianceResult
+from simsocial.studies.variance.sources import SOURCES
+from simsocial.studies.wording import capital
 
 MOST_STORIES = 20_000  # more would only darken the cloud
 RANKED_STORIES = 25

@@ -12,8 +12,8 @@ from simsocial.report.variance_figures import (
     worlds_plot,
 )
 from simsocial.scenario import dump_yaml
-from simsocial.studies.study_result import level, step, step_unit
-from simsocial.studies.variance_result import CROSSED, WORLD, VarianceResult
+from simsocial.studies.variance.result import CROSSED, WORLD, VarianceResult
+from simsocial.studies.wording import level, step, step_unit
 
 _MEASURES = {
     "inequality": ("Inequality: the Gini of votes", words.number),

@@ -11,8 +11,8 @@ from pandas.testing import assert_frame_equal
 import simsocial
 from simsocial import InputError
 from simsocial.studies import Metric, measure, replicate, run_experiment
-from simsocial.studies.journal import Journal
-from simsocial.studies.replication import replication_seeds
+from simsocial.studies.running.journal import Journal
+from simsocial.studies.running.replication import replication_seeds
 
 
 def run(plan, **options):

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from simsocial.studies.fingerprints import fingerprint
+from simsocial.studies.running.fingerprints import fingerprint
 
 CODE = """
 import functools
@@ -68,5 +68,7 @@ def test_comments_and_unused_code_do_not_change_it():
 
 
 def test_it_is_the_same_in_another_process():
-    script = CODE + "from simsocial.studies.fingerprints import *\nprint(fingerprint(Loyal))"
+    script = (
+        CODE + "from simsocial.studies.running.fingerprints import *\nprint(fingerprint(Loyal))"
+    )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == of(CODE)

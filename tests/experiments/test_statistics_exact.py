@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from simsocial.studies import sources, worlds
 from simsocial.studies.effects import holm, paired_effect, pairs_needed
+from simsocial.studies.variance import sources, worlds
 
 pytestmark = pytest.mark.filterwarnings("error")
 NAN = math.nan

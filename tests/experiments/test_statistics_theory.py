@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from analysis import studies_validation as validation
-from simsocial.studies import sources, worlds
 from simsocial.studies.effects import holm, paired_effect, pairs_needed
+from simsocial.studies.variance import sources, worlds
 
 
 def nominal(coverage):

@@ -15,8 +15,8 @@ import simsocial
 from simsocial import InputError
 from simsocial.cli import invoke
 from simsocial.studies import replicate, run_experiment
-from simsocial.studies.executors import Executor, Processes, open_executor
-from simsocial.studies.replication import replication_seeds
+from simsocial.studies.running.executors import Executor, Processes, open_executor
+from simsocial.studies.running.replication import replication_seeds
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 
@@ -147,7 +147,7 @@ def test_warming_up_leaves_workers_nothing_to_compile():
     script = """
 import gc, numba, simsocial
 from simsocial.scenario.experiment import bundled_experiments, load_experiment
-from simsocial.studies.designs import prepare, warm_up
+from simsocial.studies.running.designs import prepare, warm_up
 def compiled():
     found = (each for each in gc.get_objects() if type(each) is numba.core.registry.CPUDispatcher)
     return {(each.__qualname__, signature) for each in found for signature in each.signatures}

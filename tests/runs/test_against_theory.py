@@ -5,8 +5,8 @@ import pytest
 
 from simsocial import compare, load_scenario, simulate, voting
 from simsocial.scenario.trees import PRESETS
-from simsocial.studies.comparison_threads import compare_threads
-from simsocial.studies.comparison_votes import compare_votes
+from simsocial.studies.comparison.threads import compare_threads
+from simsocial.studies.comparison.votes import compare_votes
 
 # Chance alone puts one of the twelve parameters this many standard errors out once in 180 tries.
 FAR = 3.5

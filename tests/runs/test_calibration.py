@@ -10,8 +10,8 @@ import pytest
 from simsocial import InputError, load_scenario, simulate
 from simsocial.report import calibration_page
 from simsocial.studies import calibrate, measure
-from simsocial.studies.calibration_search import Search
-from simsocial.studies.calibration_terms import DIGG_2006, parse_range
+from simsocial.studies.calibration.search import Search
+from simsocial.studies.calibration.terms import DIGG_2006, parse_range
 
 MU = "stories.interest.mu"
 WRONG_STARTS = [

@@ -11,8 +11,8 @@ import pytest
 import simsocial
 from simsocial import compare, simulate, voting
 from simsocial.report import run_page
-from simsocial.studies import comparison_threads
-from simsocial.studies.assumptions import (
+from simsocial.studies.comparison import threads as comparison_threads
+from simsocial.studies.comparison.assumptions import (
     as_the_equation_assumes,
     outside_the_equation,
     outside_the_tree_model,

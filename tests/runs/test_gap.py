@@ -10,7 +10,7 @@ import pytest
 from simsocial import load_scenario, networks, simulate, voting
 from simsocial.report import gap_page
 from simsocial.studies import explain_gap
-from simsocial.studies.gap_network import spread
+from simsocial.studies.gap.network import spread
 
 COPIES = 4000
 FAR = 4  # standard errors

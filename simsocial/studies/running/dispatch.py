@@ -8,7 +8,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from functools import partial
 from typing import Any
 
-from simsocial.studies.executors import Executor, Submit, Work
+from simsocial.studies.running.executors import Executor, Submit, Work
 
 BATCH_SECONDS = 0.2  # long enough to hide the cost of sending, short enough to lose little
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from simsocial.progress import Progress
-from simsocial.studies.executors import open_executor
-from simsocial.studies.journal import Journal
-from simsocial.studies.replication import Runner
 from simsocial.studies.results import Manifest, Output, slug
+from simsocial.studies.running.executors import open_executor
+from simsocial.studies.running.journal import Journal
+from simsocial.studies.running.replication import Runner
 
 JOURNAL = ".runs.sqlite"
 

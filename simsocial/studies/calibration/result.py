@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from simsocial.scenario import Scenario, dump_yaml
-from simsocial.studies.calibration_terms import Knob, Target
+from simsocial.studies.calibration.terms import Knob, Target
 from simsocial.studies.effects import critical_t
 from simsocial.words import count, listing, number
 

@@ -14,7 +14,8 @@ from simsocial.errors import InputError
 from simsocial.progress import Progress, silent
 from simsocial.scenario.schema import Scenario
 from simsocial.streams import Seeds, key_for
-from simsocial.studies.designs import (
+from simsocial.studies.metrics import MetricLike, choose
+from simsocial.studies.running.designs import (
     Design,
     Failure,
     Seed,
@@ -24,10 +25,9 @@ from simsocial.studies.designs import (
     runs_that_fit,
     warm_up,
 )
-from simsocial.studies.dispatch import Lost, dispatch
-from simsocial.studies.executors import Executor, open_executor
-from simsocial.studies.journal import Journal
-from simsocial.studies.metrics import MetricLike, choose
+from simsocial.studies.running.dispatch import Lost, dispatch
+from simsocial.studies.running.executors import Executor, open_executor
+from simsocial.studies.running.journal import Journal
 
 _LOST = Failure("Its worker died, twice: it was killed, ran out of memory or crashed.")
 _COPIES = 6  # of a study's numbers, by the time that they are a table on disk

@@ -20,7 +20,7 @@ _INSTALLED = [
         *site.getsitepackages(),
         site.getusersitepackages(),
         sysconfig.get_path("stdlib"),
-        Path(__file__).parent.parent,
+        Path(__file__).parents[2],
     )
 ]
 

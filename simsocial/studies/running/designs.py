@@ -18,8 +18,8 @@ from simsocial.scenario.network import EdgeList
 from simsocial.scenario.schema import Scenario
 from simsocial.streams import Seeds
 from simsocial.studies.cohort import Cohort
-from simsocial.studies.fingerprints import engine_fingerprint, fingerprint
 from simsocial.studies.metrics import Metric
+from simsocial.studies.running.fingerprints import engine_fingerprint, fingerprint
 
 Seed = int | Seeds
 Values = NDArray[np.float64]

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from simsocial.studies.own_code import is_own
+from simsocial.studies.running.own_code import is_own
 
 _ENGINE = (
     "streams.py",
@@ -43,7 +43,7 @@ def engine_fingerprint() -> str:
 
     NumPy's version counts, since NumPy does not promise the same draws from one to the next.
     """
-    root = Path(__file__).parent.parent
+    root = Path(__file__).parents[2]
     sources = [path for pattern in _ENGINE for path in sorted(root.glob(pattern))]
     texts = [path.read_text(encoding="utf-8") for path in sources]
     return fingerprint([np.__version__.split(".")[:2], texts])

@@ -9,7 +9,7 @@ import pandas as pd
 
 from simsocial.scenario import Scenario
 from simsocial.scenario.network import WellMixed
-from simsocial.studies.assumptions import outside_the_equation
+from simsocial.studies.comparison.assumptions import outside_the_equation
 from simsocial.studies.effects import paired_effect
 from simsocial.words import listing, number, percent
 

@@ -16,9 +16,9 @@ from distributed.comm import CommClosedError
 from distributed.utils import silence_logging_cmgr
 
 from simsocial.errors import InputError
-from simsocial.studies.executors import Executor, Submit, Work
-from simsocial.studies.fingerprints import engine_fingerprint
-from simsocial.studies.own_code import pack
+from simsocial.studies.running.executors import Executor, Submit, Work
+from simsocial.studies.running.fingerprints import engine_fingerprint
+from simsocial.studies.running.own_code import pack
 
 CONNECT_SECONDS = 10
 

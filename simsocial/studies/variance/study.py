@@ -16,14 +16,14 @@ from simsocial.progress import Progress, silent
 from simsocial.scenario import Scenario, load_scenario
 from simsocial.scenario.experiment_schema import MOST_RUNS
 from simsocial.streams import Seeds, generator
-from simsocial.studies import sources, worlds
 from simsocial.studies.cohort import Cohort, mean
-from simsocial.studies.designs import Design, Values, prepare
 from simsocial.studies.metrics import Metric, MetricLike, choose, with_standard
-from simsocial.studies.replication import Runner, Runs
 from simsocial.studies.results import REPORT
-from simsocial.studies.study_folder import Out, StudyFolder, open_runner
-from simsocial.studies.variance_result import CROSSED, WORLD, VarianceResult, seeds_of
+from simsocial.studies.running.designs import Design, Values, prepare
+from simsocial.studies.running.folder import Out, StudyFolder, open_runner
+from simsocial.studies.running.replication import Runner, Runs
+from simsocial.studies.variance import sources, worlds
+from simsocial.studies.variance.result import CROSSED, WORLD, VarianceResult, seeds_of
 
 HEADLINE = ("promoted_share", "mean_votes", "vote_gini", "best_missed")
 LEAST_BLOCKS = 4

@@ -6,12 +6,12 @@ import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from simsocial.studies.assumptions import outside_the_tree_model
+from simsocial.studies.comparison.assumptions import outside_the_tree_model
 from simsocial.words import count, listing, number, percent
 
 if TYPE_CHECKING:
-    from simsocial.studies.comparison import Comparison
-    from simsocial.studies.comparison_threads import ThreadComparison
+    from simsocial.studies.comparison.result import Comparison
+    from simsocial.studies.comparison.threads import ThreadComparison
 
 _MISSED = 3  # standard errors; chance alone puts one of three parameters there in 1 run of 120
 

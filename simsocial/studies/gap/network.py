@@ -18,7 +18,7 @@ from simsocial.networks import Network
 from simsocial.scenario import Scenario
 from simsocial.site.audience import activity
 from simsocial.streams import below, draw, exponential, key_for, uniform
-from simsocial.studies.comparison_votes import story_inputs
+from simsocial.studies.comparison.votes import story_inputs
 
 Floats = NDArray[np.float64]
 

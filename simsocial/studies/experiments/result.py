@@ -14,10 +14,10 @@ from simsocial.errors import InputError
 from simsocial.scenario.experiment import Experiment
 from simsocial.scenario.experiment_schema import BASELINE
 from simsocial.scenario.mistakes import suggest
-from simsocial.studies.designs import Design
 from simsocial.studies.metrics import Metric
-from simsocial.studies.replication import replication_seeds
-from simsocial.studies.study_result import (
+from simsocial.studies.running.designs import Design
+from simsocial.studies.running.replication import replication_seeds
+from simsocial.studies.wording import (
     amount,
     as_html,
     as_text,

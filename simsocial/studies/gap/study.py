@@ -12,12 +12,12 @@ from simsocial.errors import InputError
 from simsocial.progress import Progress, silent
 from simsocial.scenario import Scenario, load_scenario
 from simsocial.scenario.network import EdgeList, WellMixed
-from simsocial.studies.assumptions import as_the_equation_assumes, outside_the_equation
 from simsocial.studies.cohort import mean, median
-from simsocial.studies.comparison_votes import measured_parameters, story_inputs
-from simsocial.studies.gap_network import spread
-from simsocial.studies.gap_result import Gap
-from simsocial.studies.replication import replication_seeds
+from simsocial.studies.comparison.assumptions import as_the_equation_assumes, outside_the_equation
+from simsocial.studies.comparison.votes import measured_parameters, story_inputs
+from simsocial.studies.gap.network import spread
+from simsocial.studies.gap.result import Gap
+from simsocial.studies.running.replication import replication_seeds
 from simsocial.voting.process import MOST_VOTES
 
 Fates = tuple[pd.DataFrame, np.ndarray, np.ndarray]

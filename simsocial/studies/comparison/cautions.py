@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from simsocial import voting
-from simsocial.studies.assumptions import outside_the_equation, outside_the_tree_model
+from simsocial.studies.comparison.assumptions import outside_the_equation, outside_the_tree_model
 from simsocial.voting.equation import TABLE_1
 from simsocial.words import count, listing, number, percent
 
 if TYPE_CHECKING:
     from simsocial.site import Run
-    from simsocial.studies.comparison import Comparison
+    from simsocial.studies.comparison.result import Comparison
 
 ENOUGH_PROMOTED = 30  # with fewer, the number of promotions is itself uncertain by a fifth
 ENOUGH_STORIES = 200

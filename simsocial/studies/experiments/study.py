@@ -16,13 +16,13 @@ from simsocial.scenario.code import file_of, resolve
 from simsocial.scenario.experiment import Experiment, ExperimentSource, load_experiment
 from simsocial.scenario.experiment_schema import BASELINE, OwnMetric, Precision
 from simsocial.scenario.units import plain
-from simsocial.studies.designs import Design, prepare
 from simsocial.studies.effects import LEVEL, holm, paired_effect, pairs_needed
-from simsocial.studies.experiment_result import ExperimentResult
+from simsocial.studies.experiments.result import ExperimentResult
 from simsocial.studies.metrics import METRICS, Metric, MetricLike, choose, with_standard
-from simsocial.studies.replication import Runner, Runs, replication_seeds, runs_table
 from simsocial.studies.results import REPORT
-from simsocial.studies.study_folder import Out, StudyFolder, open_runner
+from simsocial.studies.running.designs import Design, prepare
+from simsocial.studies.running.folder import Out, StudyFolder, open_runner
+from simsocial.studies.running.replication import Runner, Runs, replication_seeds, runs_table
 
 
 def run_experiment(

@@ -8,9 +8,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from simsocial.progress import Progress, silent
-from simsocial.studies import comparison_cautions, comparison_findings
-from simsocial.studies.comparison_threads import ThreadComparison, compare_threads
-from simsocial.studies.comparison_votes import VoteComparison, compare_votes
+from simsocial.studies.comparison.cautions import cautions, runaways
+from simsocial.studies.comparison.findings import findings
+from simsocial.studies.comparison.threads import ThreadComparison, compare_threads
+from simsocial.studies.comparison.votes import VoteComparison, compare_votes
 from simsocial.studies.metrics import STANDARD, MetricLike, measure
 
 if TYPE_CHECKING:
@@ -40,12 +41,12 @@ class Comparison:
     @cached_property
     def findings(self) -> list[str]:
         """What the comparison found, in sentences."""
-        return list(comparison_findings.findings(self))
+        return list(findings(self))
 
     @cached_property
     def cautions(self) -> list[str]:
         """Why the models might not apply, or the run be too small to tell."""
-        return list(comparison_cautions.cautions(self))
+        return list(cautions(self))
 
     def to_data(self) -> dict[str, Any]:
         """All but the table of stories, as `results.to_json` takes it."""
@@ -57,7 +58,7 @@ class Comparison:
             "votes": {
                 "parameters": votes.outcomes.to_dict(),
                 "scores": votes.scores.to_dict("index"),
-                "runaway_stories": len(comparison_cautions.runaways(self.run)),
+                "runaway_stories": len(runaways(self.run)),
             },
             "threads": threads
             and {

@@ -11,11 +11,11 @@ import pandas as pd
 from simsocial import site, words
 from simsocial.errors import InputError
 from simsocial.streams import Seeds, key_for
-from simsocial.studies import sources
-from simsocial.studies.designs import Design
 from simsocial.studies.effects import critical_t
 from simsocial.studies.metrics import Metric, choose
-from simsocial.studies.study_result import (
+from simsocial.studies.running.designs import Design
+from simsocial.studies.variance import sources
+from simsocial.studies.wording import (
     amount,
     as_html,
     as_text,

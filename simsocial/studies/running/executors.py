@@ -24,7 +24,7 @@ import psutil
 import threadpoolctl
 
 from simsocial.errors import InputError
-from simsocial.studies.own_code import pack
+from simsocial.studies.running.own_code import pack
 
 Work = Callable[[list[Any]], list[Any]]
 Submit = Callable[[list[Any]], Future[list[Any]]]
@@ -127,7 +127,7 @@ def _interrupt_deferred() -> Iterator[None]:
 
 def _connect(address: str) -> Any:
     try:
-        from simsocial.studies.cluster import Cluster
+        from simsocial.studies.running.cluster import Cluster
     except ModuleNotFoundError as error:
         raise InputError(
             f"A cluster needs Dask ({error}). Install simsocial with its extra: simsocial[cluster]."

@@ -15,12 +15,12 @@ from simsocial.errors import InputError
 from simsocial.progress import Progress, silent
 from simsocial.scenario import Scenario, load_scenario
 from simsocial.scenario.network import EdgeList
-from simsocial.studies.calibration_result import Calibration
-from simsocial.studies.calibration_search import Search, Values
-from simsocial.studies.calibration_terms import Knob, Range, Target, knobs_of, targets_of
-from simsocial.studies.executors import open_executor
+from simsocial.studies.calibration.result import Calibration
+from simsocial.studies.calibration.search import Search, Values
+from simsocial.studies.calibration.terms import Knob, Range, Target, knobs_of, targets_of
 from simsocial.studies.metrics import MetricLike
-from simsocial.studies.replication import replicate, replication_seeds
+from simsocial.studies.running.executors import open_executor
+from simsocial.studies.running.replication import replicate, replication_seeds
 
 _ATTEMPTS = 3  # each with three times the runs of the last
 _LEAST_CHECKS = 8

@@ -1,0 +1,1 @@
+"""Tuning a scenario to targets. `study.calibrate` is the way in."""

@@ -1,0 +1,1 @@
+"""One run against both papers' models. `result.compare` is the way in."""

@@ -1,0 +1,1 @@
+"""What-if experiments. `study.run_experiment` is the way in."""

@@ -1,0 +1,1 @@
+"""Luck, and the sources of variance. `study.study_variance` is the way in."""
