@@ -44,6 +44,7 @@ class Struct:
         cls._fields = dict(cls._fields)
         for name, declared in inspect.get_annotations(cls).items():
             word = 1 + 2 * len(cls._fields)  # two words each: an array has an address and a length
+            kind: types.Type
             if declared in _SCALARS:
                 kind, field = _SCALARS[declared], _scalar(word, declared)
             elif get_args(declared):

@@ -23,9 +23,9 @@ class Clock(simpy.Environment):
         SimPy adds a delay to now, and now + (hour - now) is not always `hour`. Results would then
         depend, in the last digit, on when the process last woke.
         """
-        while self.now < hour:
-            delay = hour - self.now
-            yield self.timeout(delay if self.now + delay <= hour else math.nextafter(delay, 0))
+        while (now := self.now) < hour:
+            delay = hour - now
+            yield self.timeout(delay if now + delay <= hour else math.nextafter(delay, 0))
 
     def advance(self, hour: float) -> None:
         """Run every process up to `hour`."""

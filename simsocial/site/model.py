@@ -231,10 +231,10 @@ class Site(mesa.Model):
         env, state, end = self.env, self._state, self.config.end
         while env.now < end:
             kind = run_crowd(state, min(env.peek(), end))
-            self._progress("Simulating", state.now, end)
-            if kind == ARRIVED and state.now == env.now:
+            self._progress("Simulating", reached := state.now, end)
+            if kind == ARRIVED and reached == env.now:
                 yield env.timeout(0)  # SimPy's events win ties
-            yield from env.wait_until(state.now)
+            yield from env.wait_until(reached)
             if kind not in (ARRIVED, RESTING):
                 self._play(kind, state.user)
 

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -103,11 +104,13 @@ def _rank(
     """Put a list in the order of a rule's scores."""
     shown = listing.stories
     if len(shown):
-        stories = StoryList(book, shown[book.columns["entered"][shown].argsort()], key, since)
+        turns = book.columns["entered"][shown]
+        turns.sort()
+        stories = StoryList(book, listing.entries.take(turns), key, since)
         scores = _answer(rule, stories, key, "iufb", "a score")
-        if scores.dtype.kind == "f" and np.isnan(scores.max()):
-            raise InputError(f"{key}: the rule gave a story the score NaN, which has no order.")
         order = scores.argsort(kind="stable")
+        if math.isnan(scores[order[-1]]):  # NaN sorts last
+            raise InputError(f"{key}: the rule gave a story the score NaN, which has no order.")
         shown[:] = stories.ids[_explore(stories, order, exploration) if exploration else order]
 
 

@@ -18,9 +18,10 @@ class Listing(Struct):
     bottom: int
     top: int
     slots: Annotated[NDArray, np.int32]
+    entries: Annotated[NDArray, np.int32]  # every story that has entered, in turn
 
     def __init__(self, stories: int) -> None:
-        super().__init__(slots=np.empty(stories, np.int32))
+        super().__init__(slots=np.empty(stories, np.int32), entries=np.empty(stories, np.int32))
 
     @property
     def stories(self) -> NDArray[np.int32]:
@@ -30,10 +31,10 @@ class Listing(Struct):
 
 @inline
 def enter(listing: Listing, story: int) -> int:
-    """Put a story in the first place. Gives how many have ever entered the list."""
-    listing.slots[listing.top] = story
+    """Put a story in the first place. Gives its turn among the `entries`."""
+    listing.slots[listing.top] = listing.entries[listing.top] = story
     listing.top += 1
-    return listing.top
+    return listing.top - 1
 
 
 @inline
