@@ -18,14 +18,20 @@ SHAPES = {
     "the upcoming list ranked every five minutes": {
         "interface.upcoming_ranking": EVERY_FIVE_MINUTES
     },
-    "well-mixed fans, 700,000 users": {"network": {"kind": "well_mixed"}, "users.count": 700_000},
 }
-LONG_THREADS = {
+# Two ways to threads of 30,000 comments: many readers, or readers who nearly all comment.
+FEW_STORIES = {
     "stories.rate": 0.3,
     "stories.interest": {"kind": "fixed", "value": 0.2},
-    "users.visit_rate": 2000,
-    "comments": {"voter_chance": 0.5, "reader_chance": 0.4},
+    "time.duration": "10d",
 }
+LONG_THREADS = [
+    {
+        "users": {"count": 700_000, "visit_rate": 12_000},
+        "comments": {"voter_chance": 0.2, "reader_chance": 0.04},
+    },
+    {"users.visit_rate": 2000, "comments": {"voter_chance": 0.7, "reader_chance": 0.55}},
+]
 LEVERS = {
     "whole pages": {"users.depth.whole_pages": True},
     "a depth for the friends page": {"users.friends_depth": {"mean": 0.6, "shape": 0.6}},
@@ -102,9 +108,13 @@ def shapes() -> None:
     default = speed({}, 5)
     for name, values in SHAPES.items():
         show(f"a view with {name}", default / speed(values), "times", most=3)
-    seconds, run = timed(LONG_THREADS)
-    name = f"a view with threads of {run.cohort['comments'].median():,.0f} comments"
-    show(name, default * seconds / run.stories["views"].sum(), "times", most=3)
+    mixed = {"network": {"kind": "well_mixed"}, "users.count": 700_000}
+    show("a view with well-mixed fans among 700,000 users", default / speed(mixed), "times")
+    for values in LONG_THREADS:
+        seconds, run = timed(FEW_STORIES | values)
+        views, size = run.stories["views"].sum(), run.cohort["comments"].median()
+        name = f"a view with threads of {size:,.0f}, at {len(run.comments) / views:.2f} comments a view"
+        show(name, default * seconds / views, "times", most=3)
     if data := os.environ.get("SIMSOCIAL_DATA"):
         path = Path(data) / "soc-Slashdot0902.txt.gz"
         values = {"network": {"kind": "file", "path": path}, "time.duration": "1d"}

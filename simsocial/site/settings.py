@@ -85,10 +85,10 @@ def start(phases: Phases, network: Network, seeds: Seeds, drains: list[Drain]) -
         marks=Marks(
             np.int32, int(min(2 * open_stories * _mark_words(users), 2**29)), largest=words
         ),
-        threads=Threads(NODE, int(min(16 * open_stories, 2**22))),
+        threads=Threads(NODE, min(rows, 2**22)),
         inboxes=Inboxes(NOTICE, min(8 * users, 2**24)),
         votes=VoteLog(rows, drains[0], memory=scenario.stories.lifetime),
-        comments=CommentLog(rows // 8, drains[1], memory=0),
+        comments=CommentLog(rows, drains[1], memory=0),
         users=np.zeros(users, USER),
         first_fan=network.first_fan,
         fans=network.fans,

@@ -26,9 +26,8 @@ class Log(Struct):
 
     def __init__(self, size: int, drain: Drain, memory: float) -> None:
         """With a `drain`, a full log passes it all but the rows of the last `memory` hours."""
-        types = {
-            name: kind.dtype for name, (_, kind) in self._fields.items() if kind.name != "int64"
-        }
+        kinds = {name: kind for name, (_, kind) in self._fields.items()}
+        types = {name: kind.dtype for name, kind in kinds.items() if hasattr(kind, "dtype")}
         super().__init__(**{name: np.empty(size, str(dtype)) for name, dtype in types.items()})
         self._names, self._drain, self._memory = list(types), drain, memory
 
