@@ -14,6 +14,7 @@ from simsocial import studies, voting
 
 SITES = ("digg-2006", "well-mixed")
 SCORED_SEEDS = range(1, 6)
+ESTIMATES = ["unbiased", "interest", "least_squares", "shrunk"]
 
 
 def theories() -> pd.DataFrame:
@@ -52,7 +53,9 @@ def estimates(site: str) -> pd.DataFrame:
         {
             name: {
                 "stories": len(group),
-                **(group[["interest", "least_squares", "shrunk"]].mean() / group.truth.mean()),
+                **(group[ESTIMATES].mean() / group.truth.mean()),
+                "error, likelihood": (group.interest - group.truth).std() / group.truth.mean(),
+                "error, unbiased": (group.unbiased - group.truth).std() / group.truth.mean(),
                 "covered": group.truth.between(group.low, group.high).mean(),
             }
             for name, group in groups.items()

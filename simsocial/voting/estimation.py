@@ -22,6 +22,7 @@ from simsocial.voting.ranks import RankFit, fit_ranks
 from simsocial.voting.scale import TELLING, Scale, beyond_chance, fit_scale, misfits
 from simsocial.voting.squares import curves, least_squares
 from simsocial.voting.survey import survey
+from simsocial.voting.unbiased import unbiased_interest
 from simsocial.voting.visibility import Floats
 
 Verdict = Literal["alike", "rescaled", "relative", "unchecked", "misfit"]
@@ -37,9 +38,10 @@ class VoteFit:
 
     stories: pd.DataFrame
     """A row a story. `interest` is r by likelihood, `low` and `high` its 95% interval, and
-    `least_squares` the paper's estimate. `shrunk` is the mean r of this site's stories that got
-    such votes, which suits stories with few. `misfit` is the widest gap between the story's share
-    of its votes and of its `views`. The interval is NaN unless both the story and the site `fits`.
+    `least_squares` the paper's estimate. Both run low for stories with few votes. `unbiased`, from
+    a log, does not, but is noisier. `shrunk` is the mean r of this site's stories that got such
+    votes. `misfit` is the widest gap between the story's share of its votes and of its `views`.
+    The interval is NaN unless both the story and the site `fits`.
     """
     verdict: Verdict
     """`alike`: the site is like its scenario. `rescaled`: it is not, and its own rates were fitted.
@@ -153,6 +155,8 @@ def fit(
     stories["least_squares"] = (
         least_squares(history, site, guess, progress) if history.from_submission else np.nan
     )
+    if history.is_log:
+        stories["unbiased"] = unbiased_interest(history, seen.moving.scaled(**factors), exposure)
     population = None
     if (
         "upcoming_speed" in seen.measured

@@ -75,6 +75,23 @@ def expose(history: History, parameters: Parameters) -> Exposure:
     return Exposure(views(seen, seen_rate), fans, waiting[closing])
 
 
+def assured_views(history: History, parameters: Parameters, seen: Exposure) -> Floats:
+    """For each row of `counts`, the views that its story would end with if it got no more votes."""
+    stories, rows = history.stories, history.counts["row"].to_numpy()
+    timetable = parameters.timetable()
+    now, _ = _checks(timetable, history.times())
+    last, _ = _checks(timetable, (stories.submitted_at + stories.followed).to_numpy())
+    will_look = fans_told(history, parameters) * -np.expm1(now - last[rows])
+    fans = np.cumsum(will_look)
+    fans -= (fans - will_look)[history.first[:-1]][rows]
+    unpromoted = history.until(0).replace(stories=stories.assign(promoted_at=np.nan))
+    # A promotion is put down to the last vote before it.
+    promoting = history.places(np.arange(len(history)), stories.promoted_at.fillna(np.inf) + 1e-9)
+    promoted = np.arange(len(rows)) >= promoting[rows]
+    upcoming = expose(unpromoted, parameters).lists.total
+    return fans + np.where(promoted, seen.lists.total[rows], upcoming[rows])
+
+
 def submitter_fans(history: History, parameters: Parameters) -> Floats:
     """Each story's S. Where it is unknown it is a, which is what Eq. 7 gives for the first vote."""
     return history.stories.fans.fillna(parameters.fan_scale).to_numpy(float)

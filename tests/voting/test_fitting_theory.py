@@ -46,6 +46,24 @@ def test_estimates_are_unbiased_within_3_percent_on_well_mixed(mixed, estimate):
         assert group[estimate].mean() == pytest.approx(group.truth.mean(), rel=0.03)
 
 
+@pytest.mark.parametrize("group", ["truth < 0.03", "0.03 <= truth < 0.1", "truth >= 0.1"])
+def test_the_unbiased_estimate_is_so_at_every_interest(mixed, group):
+    stories = with_truth(mixed[1], mixed[0]).query(group)
+    errors = stories.unbiased - stories.truth
+    assert abs(errors.mean()) < 3 * errors.sem()
+    if stories.truth.max() < 0.1:
+        assert (stories.truth - stories.interest).mean() > 3 * errors.sem()
+
+
+def test_a_vote_weighs_one_over_the_views_assured_before_it():
+    # Only fans look, so the story is sure of 10 views, and of 40 more after its second vote.
+    site = voting.Parameters(visit_rate=0, friends_rate=np.log(2))
+    votes = {"time": [0, 1, 2], "user": [1, 2, 3], "story": 1, "new_fans": [10, 40, 7]}
+    story = voting.fit(voting.read_votes(pd.DataFrame(votes), end=90), site).stories.iloc[0]
+    assert story.interest == pytest.approx(2 / 57)
+    assert story.unbiased == pytest.approx(1 / 10 + (5 / 10) / (5 + 40))
+
+
 def test_the_site_and_its_population_are_recovered(mixed):
     run, fit = mixed
     stories = with_truth(fit, run)
