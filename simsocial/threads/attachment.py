@@ -57,6 +57,8 @@ NODE = np.dtype(
     ],
     align=True,
 )
+TALLY = np.dtype([("replies", np.int32), ("answered", np.int32)], align=True)
+"""All that rejection needs of a NODE. A huge thread of these stays in the processor's cache."""
 
 
 def rule_for(tree: TreeModel | Weights) -> Records:
@@ -94,14 +96,13 @@ def open_thread(rule: Records, nodes: Records, author: int) -> None:
 @inline
 def choose_parent(rule: Records, nodes: Records, count: int, author: int, key: int) -> int:
     """The node that `author` answers in a thread of `count` comments. Nothing is changed."""
+    model, story = rule[0], nodes[0]
+    if model.by_rejection:
+        return choose_by_rejection(model, nodes, count, key)
     if count == 0:
         return 0
-    model, story = rule[0], nodes[0]
-    root = model.root_scale * _root_power(model, story.replies) + model.beta
-    if model.by_rejection:
-        return _by_rejection(model, nodes, count, root, key)
 
-    answers = 0
+    root, answers = _root_weight(model, story.replies), 0
     if model.fades:
         root += math.exp(model.log_tau * (count + 1))
         if model.kappa > 0 and author >= 0:
@@ -122,11 +123,8 @@ def attach(rule: Records, nodes: Records, count: int, parent: int, author: int) 
     comment.parent = parent
     comment.depth = nodes[parent].depth + 1
     comment.author = author
-    nodes[parent].replies += 1
+    tally_reply(nodes, count, parent)
     if model.by_rejection:
-        # A reply to the story writes to the list's next free place, which saves a branch.
-        nested = count + 1 - nodes[0].replies
-        nodes[nested + (parent == 0)].answered = parent
         return
     if parent > 0:
         _reweigh(model, nodes, count, parent)
@@ -136,8 +134,18 @@ def attach(rule: Records, nodes: Records, count: int, parent: int, author: int) 
 
 
 @inline
-def _root_power(model: Any, degree: int) -> float:
-    return model.root_powers[degree] if degree < _TABLED else degree**model.alpha_root
+def tally_reply(nodes: Records, count: int, parent: int) -> None:
+    """Count comment number `count` + 1 as a reply to `parent`."""
+    nodes[parent].replies += 1
+    # A reply to the story writes to the list's next free place, which saves a branch.
+    nested = count + 1 - nodes[0].replies
+    nodes[nested + (parent == 0)].answered = parent
+
+
+@inline
+def _root_weight(model: Any, degree: int) -> float:
+    power = model.root_powers[degree] if degree < _TABLED else degree**model.alpha_root
+    return model.root_scale * power + model.beta
 
 
 @inline
@@ -146,12 +154,14 @@ def _comment_power(model: Any, degree: int) -> float:
 
 
 @inline
-def _by_rejection(model: Any, nodes: Records, count: int, root: float, key: int) -> int:
+def choose_by_rejection(model: Any, nodes: Records, count: int, key: int) -> int:
     """Propose a comment in proportion to 1 + slope × replies, which is never below its weight.
 
     That is a uniform comment, or the parent of a uniform reply to a comment.
     """
-    nested = count - nodes[0].replies
+    if count == 0:
+        return 0
+    root, nested = _root_weight(model, nodes[0].replies), count - nodes[0].replies
     total = root + count + model.slope * nested
     occasion = 0
     while True:

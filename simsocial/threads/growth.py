@@ -10,7 +10,16 @@ from simsocial.errors import InputError
 from simsocial.jit import jit
 from simsocial.progress import Progress, silent
 from simsocial.streams import draw, generator, key_for
-from simsocial.threads.attachment import NODE, Records, attach, choose_parent, rule_for
+from simsocial.threads.attachment import (
+    NODE,
+    TALLY,
+    Records,
+    attach,
+    choose_by_rejection,
+    choose_parent,
+    rule_for,
+    tally_reply,
+)
 from simsocial.threads.fitting import Fit, as_weights
 from simsocial.threads.forest import Forest
 from simsocial.threads.models import TreeLike
@@ -38,16 +47,17 @@ def grow(
             )
         authors = like.authors
     total, longest = int(counts.sum()), int(counts.max(initial=0))
-    _require_room(total, 4 * total + NODE.itemsize * longest)
+    tallied, noded = (longest, 0) if rule["by_rejection"][0] else (0, longest)
+    _require_room(total, 4 * total + TALLY.itemsize * tallied + NODE.itemsize * noded)
 
     kept = ("authors", "author_ids", "times", "ids", "groups")
     details = {name: getattr(like, name, None) for name in kept}
     forest = Forest(counts, np.empty(total, np.int32), **details)
-    nodes, key = np.zeros(longest + 2, NODE), key_for(seed, "grow")
-    thread = 0
+    room = np.zeros(tallied + 2, TALLY), np.zeros(noded + 2, NODE)
+    thread, key = 0, key_for(seed, "grow")
     for start in range(0, total, _STRIDE):
         stop = min(start + _STRIDE, total)
-        thread = _grow(rule, nodes, key, forest.first, authors, forest.parents, thread, start, stop)
+        thread = _grow(rule, *room, key, forest.first, authors, forest.parents, thread, start, stop)
         progress("Growing threads", stop, total)
     return forest
 
@@ -81,6 +91,7 @@ def _checked(sizes: Any) -> NDArray[np.int64]:
 @jit
 def _grow(
     rule: Records,
+    tallies: Records,
     nodes: Records,
     key: int,
     first: NDArray[np.int64],
@@ -91,15 +102,22 @@ def _grow(
     stop: int,
 ) -> int:
     """Draw the parents of rows `start` to `stop`, and return the thread to go on with."""
+    model = rule[0]
     while True:
         thread_key, top = draw(key, thread), first[thread]
         for row in range(max(start, top), min(stop, first[thread + 1])):
-            author = authors[row] if len(authors) else -1
-            parent = choose_parent(rule, nodes, row - top, author, draw(thread_key, row - top))
-            attach(rule, nodes, row - top, parent, author)
-            parents[row] = parent
+            count, author = row - top, authors[row] if len(authors) else -1
+            if model.by_rejection:
+                parents[row] = choose_by_rejection(model, tallies, count, draw(thread_key, count))
+                tally_reply(tallies, count, parents[row])
+            else:
+                parents[row] = choose_parent(rule, nodes, count, author, draw(thread_key, count))
+                attach(rule, nodes, count, parents[row], author)
         if stop <= first[thread + 1]:
             return thread
-        for node in range(first[thread + 1] - top + 1):
+        used = first[thread + 1] - top + 1
+        for node in range(min(used, len(tallies))):
+            tallies[node].replies = 0
+        for node in range(min(used, len(nodes) - 1)):
             nodes[node] = nodes[len(nodes) - 1]  # the last record is never written, so it is blank
         thread += 1
