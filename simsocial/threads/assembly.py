@@ -4,6 +4,8 @@ import dataclasses
 from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from simsocial.jit import jit
@@ -98,7 +100,7 @@ def trace(parent_rows: Rows) -> tuple[Rows, Rows]:
 
 
 def assemble(
-    parent_rows: Rows, depths: Rows, threads: Rows, times: Times, ids: NDArray[np.int64]
+    parent_rows: Rows, depths: Rows, threads: Rows, times: Times, ids: pa.Array
 ) -> Assembled:
     """Put the traced rows in order: by thread, time and id, but never before their parents."""
     rows = np.flatnonzero(depths > 0).astype(np.int32)
@@ -141,12 +143,21 @@ def _sorted_by(ranks: NDArray[np.integer], rows: NDArray[Any]) -> NDArray[Any]:
     return rows[packed]
 
 
-def _order_ties(rows: Rows, threads: Rows, times: Times, ids: NDArray[np.int64]) -> None:
+def _order_ties(rows: Rows, threads: Rows, times: Times, ids: pa.Array) -> None:
     same = np.zeros(len(rows) + 1, bool)
     same[1:-1] = (times[1:] == times[:-1]) & (np.diff(threads[rows]) == 0)
     in_tie = same[:-1] | same[1:]
     tied, runs = rows[in_tie], np.cumsum(~same[:-1][in_tie], dtype=np.int32)
-    rows[in_tie] = tied[_sorted_by(runs, np.argsort(ids[tied]).astype(np.int32))]
+    rows[in_tie] = tied[order_of_ids(ids.take(tied), within=runs)]
+
+
+def order_of_ids(ids: pa.Array, within: Rows | None = None) -> NDArray[np.uint64]:
+    """The order in which a site gives ids out: numbers by value, text by length and then letter."""
+    keys: dict[str, Any] = {} if within is None else {"run": within}
+    if not pa.types.is_integer(ids.type):
+        keys["length"] = pc.binary_length(ids)
+    batch = pa.record_batch(keys | {"id": ids})
+    return np.asarray(pc.sort_indices(batch, [(key, "ascending") for key in batch.column_names]))
 
 
 @jit

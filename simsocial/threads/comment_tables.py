@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from simsocial import tables
@@ -14,9 +15,9 @@ from simsocial.errors import InputError
 from simsocial.progress import Progress
 from simsocial.tables import Column
 from simsocial.threads import links
-from simsocial.threads.assembly import Reading, Rows, assemble, trace
+from simsocial.threads.assembly import Reading, Rows, assemble, order_of_ids, trace
 from simsocial.threads.forest import Forest
-from simsocial.threads.identifiers import Identifiers, Keys
+from simsocial.threads.identifiers import Identifiers, is_text, unprefixed
 
 
 def _optional(kind: Any, usual: str) -> Column:
@@ -40,8 +41,9 @@ COLUMNS = {
         "created_utc timestamp created_at_i created_at created time_ts datetime date posted_at "
         "published_at comment_date_gmt comment_date",
     ),
+    # WordPress has comment_author beside a user_id that is 0 for every guest.
     "author": _optional(
-        "id", "author_id user user_id username by speaker author_name comment_author"
+        "id", "author_id comment_author user user_id username by speaker author_name"
     ),
     "group": _optional("id", "subreddit meta.subreddit topic category forum section"),
     "type": _optional("text", ""),
@@ -65,19 +67,20 @@ def read_table(
         return dataclasses.replace(Forest.from_parents([]), reading=Reading())
     authors, author_ids = _numbered(table, "author")
     groups, group_ids = _numbered(table, "group")
-    ids = Identifiers.taken_from(table)
-    found = links.resolve(table, ids, parentless)
+    found = links.resolve(table, _keys(table), parentless)
     depths, tops = trace(found.parent_rows)
-    thread_keys, threads = _rank_threads(found, depths, tops)
-    times, remarks = _times(table, ids)
+    thread_ids, threads = _rank_threads(table, found, depths, tops)
+    ids = _own_ids(table)
+    times, remarks = _times(table, is_text(ids))
     dated = not remarks
-    rows, sizes, parents, reading = assemble(found.parent_rows, depths, threads, times, ids.own)
+    _discard(table, "time")
+    rows, sizes, parents, reading = assemble(found.parent_rows, depths, threads, times, ids)
     if not reading.comments and reading.dropped_share:
         raise InputError(
             f"{table.name}: no comment leads back to a story. Include the stories' own rows, or "
             "name the column that says which thread a comment is in: --column thread_id=HEADER."
         )
-    if ids.thread is None and "type" not in table and (found.is_story & ~ids.is_story).any():
+    if found.stories_assumed:
         remarks += (_STORIES_ASSUMED,)
     empty = int((threads[found.is_story] < 0).sum())
     if groups is not None:
@@ -90,12 +93,10 @@ def read_table(
         parents,
         authors=None if authors is None else authors[rows],
         times=times[rows] if dated else None,
-        ids=np.asarray(ids.spell(thread_keys)),
+        ids=thread_ids,
         groups=group_ids,
         author_ids=author_ids,
-        comment_ids=pa.chunked_array(
-            [ids.spell(ids.own[part]) for part in np.array_split(rows, 32)]
-        ),
+        comment_ids=pa.chunked_array([ids.take(part) for part in np.array_split(rows, 32)]),
         reading=dataclasses.replace(
             reading, repeats=found.repeats, empty_threads=empty, remarks=remarks
         ),
@@ -105,27 +106,64 @@ def read_table(
 def _numbered(table: tables.Table, name: str) -> tuple[Rows | None, Any]:
     if name not in table:
         return None, None
-    (codes,), ids = tables.number_ids(table.columns.pop(name))
+    (codes,), ids = tables.number_ids(table[name])
+    _discard(table, name)
     return codes.copy(), ids
 
 
-def _times(table: tables.Table, ids: Identifiers) -> tuple[NDArray[np.float64], tuple[str, ...]]:
+def _discard(table: tables.Table, *names: str) -> None:
+    """Columns of long ids are most of the memory, so each goes as soon as it can."""
+    for name in names:
+        table.columns.pop(name, None)
+    pa.default_memory_pool().release_unused()
+
+
+def _keys(table: tables.Table) -> Identifiers:
+    keys = Identifiers.of(table)
+    if "thread_id" in table:  # otherwise it is the parents that name the threads
+        _discard(table, "parent_id")
+    return keys
+
+
+def _own_ids(table: tables.Table) -> pa.Array:
+    """The comments' ids in one piece."""
+    own = table["comment_id"]
+    _discard(table, "comment_id", "parent_id", "thread_id")
+    kind = pa.large_string() if is_text(own) else own.type
+    return pa.concat_arrays([unprefixed(chunk).cast(kind) for chunk in own.chunks])
+
+
+def _times(table: tables.Table, text_ids: bool) -> tuple[NDArray[np.float64], tuple[str, ...]]:
     """What to order comments by, and what was assumed if it is not their times."""
     if "time" in table and not np.isnan(table["time"]).all():
         return table["time"], ()
     remark = "No times were found, so comments were taken to be in the order of their {}."
-    if ids.are_text:
+    if text_ids:
         return np.arange(float(len(table))), (remark.format("rows"),)
     return np.zeros(len(table)), (remark.format("ids"),)
 
 
-def _rank_threads(found: links.Links, depths: Rows, tops: Rows) -> tuple[Keys, Rows]:
-    """The threads that have comments, in order of id, and each row's place among them or -1."""
-    at_top, ranks = depths == 1, np.full(len(depths), -1, np.int32)
-    ranks[at_top], keys = pd.factorize(found.stories[at_top], sort=True)
+def _rank_threads(
+    table: tables.Table, found: links.Links, depths: Rows, tops: Rows
+) -> tuple[NDArray[Any], Rows]:
+    """The ids of the threads that have comments, in order, and each row's place in that or -1."""
+    at_top = np.flatnonzero(depths == 1)
+    codes, keys = pd.factorize(found.stories[at_top])
+    # Threads are coded as they first appear, so those rows name them in the order of their codes.
+    opens = np.zeros(len(depths), bool)
+    opens[at_top] = np.diff(np.maximum.accumulate(codes), prepend=-1)
+    named = table["thread_id" if "thread_id" in table else "parent_id"].filter(opens)
+    if named.null_count:  # the thread of a row that names none is that row's own
+        named = pc.coalesce(
+            named.cast(pa.string()), table["comment_id"].filter(opens).cast("string")
+        )
+    ids = unprefixed(named.combine_chunks())
+    order = order_of_ids(ids)
+    ranks = np.full(len(depths), -1, np.int32)
+    ranks[at_top] = np.argsort(order)[codes]
     ranks = np.where(depths > 0, ranks[tops], np.int32(-1))
-    ranks[found.is_story] = pd.Index(keys).get_indexer(found.stories[found.is_story])
-    return keys, ranks
+    ranks[found.is_story] = pd.Index(keys[order]).get_indexer(found.stories[found.is_story])
+    return np.asarray(ids.take(order)), ranks
 
 
 def _last_given(groups: Rows, threads: Rows, count: int) -> Rows:

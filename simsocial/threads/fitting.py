@@ -211,7 +211,7 @@ def _notes(forest: Forest, threads: Indices, model: Model, peak: Peak, lost: Any
     notes = []
     if lost.any():
         names = ", ".join(np.array(model.names)[lost])
-        notes.append(f"These threads cannot identify {names}: {_cause(forest.select(threads))}.")
+        notes.append(f"These threads cannot identify {names}: {_cause(forest, threads)}.")
     elif not peak.converged:
         notes.append("The search stopped short of the peak, so the values are approximate.")
     for free, value, unknown in zip(model.free, peak.point, lost, strict=True):
@@ -222,13 +222,15 @@ def _notes(forest: Forest, threads: Indices, model: Model, peak: Peak, lost: Any
     return notes
 
 
-def _cause(forest: Forest) -> str:
-    longest = forest.sizes.max(initial=0)
+def _cause(forest: Forest, threads: Indices) -> str:
+    threads = threads[forest.sizes[threads] > 0]
+    sizes = forest.sizes[threads]
+    longest = sizes.max(initial=0)
     if longest < 2:
         return "no thread has a second comment, so no comment had a choice of parent"
-    if not forest.parents.any():
+    if np.maximum.reduceat(np.append(forest.parents, 0), forest.first)[threads].max() == 0:
         return "every comment answers the story, so the threads are all stars"
-    if (forest.parents == forest.numbers - 1).all():
+    if (forest.depths[forest.first[threads + 1] - 1] == sizes).all():
         return "every comment answers the one before it, so the threads are all chains"
     if longest < 4:
         return f"no thread has more than {longest} comments"

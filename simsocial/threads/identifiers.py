@@ -1,10 +1,11 @@
 """The ids of comments, parents and threads as 64-bit keys, and finding a row by its key.
 
-Keys sort as a site gives ids out: numbers by value, and text by length and then by letter.
+A number is its own key. Text is scrambled into one: texts of up to 8 bytes never share a key, and
+two longer ones do so with a chance of 2^-64. Numbering ten million texts exactly, as
+`tables.number_ids` would, takes ten times as long and a gigabyte more.
 """
 
 import dataclasses
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,6 @@ from simsocial.threads.assembly import MISSING, Rows, strides
 
 Keys = NDArray[np.int64]
 Mask = NDArray[np.bool_]
-Spelling = Callable[[Keys], pa.Array]
 
 BLANK = np.iinfo(np.int64).min
 _NONE = ("0", "-1", "None", "none", "NULL", "null", "NaN", "nan", "NA", "N/A", "\\N")
@@ -35,91 +35,70 @@ class Identifiers:
     is_story: Mask
     answers_story: Mask
     answers_comment: Mask
-    are_text: bool
-    """Whether the comments' own ids are text, whose order may mean nothing."""
     none: Keys
     """The keys of the ways to write "no parent"."""
-    spell: Spelling
-    """The ids that some keys stand for."""
 
     @classmethod
-    def taken_from(cls, table: tables.Table) -> "Identifiers":
-        """The keys of a table, which gives up its id columns to save memory."""
+    def of(cls, table: tables.Table) -> "Identifiers":
+        """The keys of a table. If one column of ids is text, all are taken as text."""
         own, parent = table["comment_id"], table["parent_id"]
-        marks = _starts(own, "t3_"), _starts(parent, "t3_"), _starts(parent, "t1_"), _is_text(own)
-        del own, parent
-        names = [name for name in ("comment_id", "parent_id", "thread_id") if name in table]
-        columns = [_unprefixed(table.columns.pop(name)) for name in names]
-        if not any(map(_is_text, columns)):
-            keys = [np.require(column.fill_null(BLANK), requirements="W") for column in columns]
-            keys, spell = [*keys, np.array([0, -1])], pa.array
+        columns = [own, parent, *([table["thread_id"]] if "thread_id" in table else [])]
+        if any(map(is_text, columns)):
+            *keys, none = map(_text_keys, [*columns, pa.chunked_array([_NONE])])
         else:
-            columns = [each.cast(pa.string()) for each in (*columns, pa.chunked_array([_NONE]))]
-            longest = max(pc.max(pc.binary_length(each)).as_py() or 0 for each in columns)
-            keys, spell = _by_bytes(columns) if longest <= 8 else _by_rank(columns)
-        pa.default_memory_pool().release_unused()
-        return cls(keys[0], keys[1], keys[2] if len(names) > 2 else None, *marks, keys[-1], spell)
+            keys = [np.require(column.fill_null(BLANK), requirements="W") for column in columns]
+            none = np.array([0, -1])
+        marks = _starts(own, "t3_"), _starts(parent, "t3_"), _starts(parent, "t1_")
+        return cls(keys[0], keys[1], keys[2] if keys[2:] else None, *marks, none)
 
     def says_none(self, keys: Keys) -> Mask:
         return np.logical_or.reduce([keys == key for key in self.none])
 
 
-def _is_text(ids: Any) -> bool:
+def is_text(ids: Any) -> bool:
     return not pa.types.is_integer(ids.type)
 
 
 def _starts(ids: Any, prefix: str) -> Mask:
-    if not _is_text(ids):
+    if not is_text(ids):
         return np.zeros(len(ids), bool)
     return np.array(pc.starts_with(ids, prefix).fill_null(False), bool)
 
 
-def _unprefixed(ids: Any) -> Any:
-    if not _is_text(ids):
+def unprefixed(ids: pa.Array) -> pa.Array:
+    """Ids without Reddit's marks of a comment and of a story."""
+    if not is_text(ids):
         return ids
-    chunks = ids.chunks
-    for place, chunk in enumerate(chunks):
-        marked = pc.or_(pc.starts_with(chunk, "t1_"), pc.starts_with(chunk, "t3_"))
-        if marked.true_count:
-            chunks[place] = pc.if_else(marked, pc.binary_replace_slice(chunk, 0, 3, ""), chunk)
-    return pa.chunked_array(chunks, ids.type)
+    marked = pc.or_(pc.starts_with(ids, "t1_"), pc.starts_with(ids, "t3_"))
+    if not marked.true_count:
+        return ids
+    bare = pc.binary_replace_slice(ids, 0, 3, "")
+    return pc.if_else(marked, bare, ids) if marked.false_count else bare
 
 
-def _by_bytes(columns: list[Any]) -> tuple[list[Keys], Spelling]:
-    """Text of up to 8 bytes, such as Reddit's ids, is its own key. This empties `columns`."""
-
-    def pack(text: pa.Array) -> Keys:
-        padded = pc.ascii_lpad(text, 8, "\0").cast(pa.binary(8)).view(pa.int64())
-        return np.where(text.is_valid(), np.asarray(padded.fill_null(0)).byteswap(), BLANK)
-
-    def spell(keys: Keys) -> pa.Array:
-        padded = pa.array(np.where(keys == BLANK, 0, keys).byteswap()).view(pa.binary(8))
-        return pc.ascii_ltrim(padded.cast(pa.binary()).cast(pa.string()), "\0")
-
-    keys = []
-    while columns:
-        keys.append(np.concatenate([pack(chunk) for chunk in columns.pop(0).chunks]))
-        pa.default_memory_pool().release_unused()
-    return keys, spell
+def _text_keys(ids: pa.ChunkedArray) -> Keys:
+    keys, start = np.empty(len(ids), np.int64), 0
+    for chunk in ids.chunks:
+        text = unprefixed(chunk).cast(pa.string()).fill_null("")
+        _, ends, letters = text.buffers()
+        part, start = keys[start : start + len(text)], start + len(text)
+        # Copies, since numba would compile afresh for buffers that are read-only.
+        ends = np.frombuffer(ends, np.int32, len(text) + 1, 4 * text.offset).copy()
+        _scramble(np.frombuffer(letters, np.uint8).copy(), ends, part)
+    return keys
 
 
-def _by_rank(columns: list[Any]) -> tuple[list[Keys], Spelling]:
-    """Longer text is keyed by its place in the order of all ids."""
-    encoded = pa.chunked_array(
-        [part for each in columns for part in each.chunks]
-    ).dictionary_encode()
-    names = encoded.chunks[-1].dictionary
-    sizes = pa.table({"length": pc.binary_length(names), "text": names})
-    order = pc.sort_indices(sizes, [("length", "ascending"), ("text", "ascending")])
-    ranks = np.full(len(names) + 1, BLANK)
-    ranks[np.asarray(order)] = np.arange(len(names))
-    keys = ranks[np.concatenate([chunk.indices.fill_null(-1) for chunk in encoded.chunks])]
-    in_order = names.take(order)
-
-    def spell(keys: Keys) -> pa.Array:
-        return in_order.take(pa.array(keys, mask=keys == BLANK))
-
-    return np.split(keys, np.cumsum([len(each) for each in columns])[:-1]), spell
+@jit
+def _scramble(letters: NDArray[np.uint8], ends: Rows, keys: Keys) -> None:
+    """Mix each text into its key, 8 bytes at a time. `draw` maps one word to one key."""
+    for row in range(len(keys)):
+        key, start, end = 0, ends[row], ends[row + 1]
+        for first in range(start, end, 8):
+            word = 0
+            for place in range(first, min(first + 8, end)):
+                word = word << 8 | letters[place]
+            key = draw(key, word)
+        keys[row] = key if end > start else BLANK
 
 
 def look_up(ids: Identifiers, is_story: Mask) -> tuple[Rows, Rows]:

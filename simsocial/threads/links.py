@@ -26,6 +26,8 @@ class Links(NamedTuple):
     """Each row's story. Without a column of threads, it holds only for those at the top."""
     is_story: Mask
     repeats: int
+    stories_assumed: bool
+    """Whether rows were taken for stories only because they have no parent."""
 
 
 def resolve(table: tables.Table, ids: Identifiers, parentless: Parentless | None) -> Links:
@@ -50,7 +52,9 @@ def resolve(table: tables.Table, ids: Identifiers, parentless: Parentless | None
     parent_rows[to_story | _under(is_story, parent_rows)] = STORY
     parent_rows[is_story | repeated | _has_type(table, ("pollopt",))] = IGNORED
     stories = np.where(is_story, ids.own, ids.parent) if ids.thread is None else ids.thread
-    return Links(parent_rows, stories, is_story & ~repeated, int(repeated.sum()))
+    is_story = is_story & ~repeated
+    assumed = ids.thread is None and "type" not in table and (is_story & ~ids.is_story).any()
+    return Links(parent_rows, stories, is_story, int(repeated.sum()), bool(assumed))
 
 
 def _under(parents: Mask, parent_rows: Rows) -> Mask:

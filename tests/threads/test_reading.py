@@ -306,3 +306,20 @@ def test_a_matlab_file_cut_short_is_refused(tmp_path):
     path.write_bytes(path.read_bytes()[:-300])
     with pytest.raises(InputError, match="cut short"):
         threads.read(path)
+
+
+def test_wordpress_guests_are_told_apart_by_name():
+    rows = dict(comment_ID=[1, 2], comment_post_ID=9, comment_parent=0, user_id=0)
+    forest = threads.read(pd.DataFrame(rows | {"comment_author": ["Ann", "Bo"]}))
+    assert forest.to_frame().user.tolist() == ["Ann", "Bo"]
+
+
+def test_long_ids_are_kept_whole_and_ordered_by_length_and_letter():
+    stem = "0123456789abcdef-"
+    rows = [
+        (stem + own, None, stem + thread) for thread in ("10", "9") for own in ("ba", "z", "ab")
+    ]
+    table = pd.DataFrame(rows, columns=["id", "parent", "thread"]).assign(time=5)
+    forest = threads.read(table)
+    assert forest.ids.tolist() == [stem + "9", stem + "10"]
+    assert forest.comment_ids.to_pylist() == [stem + own for own in ("z", "ab", "ba")] * 2
