@@ -63,7 +63,10 @@ def as_text(sentences: list[str]) -> str:
     return "\n".join(map(words.printable, sentences))
 
 
-def as_html(sentences: list[str], table: pd.DataFrame) -> str:
+def as_html(sentences: list[str], table: pd.DataFrame | None = None) -> str:
     """Findings above a table, for a notebook."""
     items = "".join(f"<li>{html.escape(sentence)}</li>" for sentence in sentences)
-    return f"<ul>{items}</ul>{table.to_html(index=False, float_format=words.number, max_rows=40)}"
+    rows = (
+        "" if table is None else table.to_html(index=False, float_format=words.number, max_rows=40)
+    )
+    return f"<ul>{items}</ul>{rows}"

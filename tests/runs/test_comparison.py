@@ -17,6 +17,7 @@ from simsocial.studies.comparison.assumptions import (
     outside_the_equation,
     outside_the_tree_model,
 )
+from simsocial.studies.comparison.cautions import runaways
 
 
 @pytest.fixture(scope="module")
@@ -77,6 +78,23 @@ def test_runaway_cascades_are_named(short):
     everyone_has_ten_fans = nx.fast_gnp_random_graph(5000, 0.002, seed=1, directed=True)
     run = simulate(short({"users.count": 5000}), network=everyone_has_ten_fans)
     assert any(text.startswith("Cascades run away") for text in compare(run).cautions)
+
+
+def test_a_runaway_is_a_cascade_whose_votes_replace_themselves(short):
+    """With ten fans a head, that takes an interest of a tenth. A star's broadcast is none."""
+
+    def runaway_share(graph, interest, **options):
+        site = {"users.count": 5000, "stories.interest": {"kind": "fixed", "value": interest}}
+        site |= {"stories.rate": 1, "interface.promotion": "none", "users.visit_rate": 60}
+        run = simulate(short(site), network=graph, **options)
+        spread = (run.cohort["votes_friends"] >= 20).sum()
+        assert spread
+        return len(runaways(run)) / spread
+
+    ten_fans = nx.fast_gnp_random_graph(5000, 0.002, seed=1, directed=True)
+    star = nx.DiGraph((fan, famous) for fan in range(10, 2000) for famous in range(10))
+    assert runaway_share(ten_fans, 0.2) == runaway_share(ten_fans, 0.2, logs=False) == 1
+    assert runaway_share(ten_fans, 0.06) == runaway_share(star, 0.2) == 0
 
 
 def test_a_small_cohort_is_named(short):

@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 ENOUGH_PROMOTED = 30  # with fewer, the number of promotions is itself uncertain by a fifth
 ENOUGH_STORIES = 200
 ENOUGH_CHOICES = 1000
+SUSTAINING = 0.9  # further votes that a vote brings, which is "about one"
+FAR = 0.05  # of all users
+LEAST_CASCADE = 20  # votes, so that a mean over them is not one voter's
 CROWDED = 0.2  # once a fifth of users have seen a story, a tenth of its views have been repeats
 
 _INPUTS = {
@@ -41,19 +44,35 @@ def cautions(comparison: Comparison) -> Iterator[str]:
 
 
 def runaways(run: Run) -> pd.DataFrame:
-    """The cohort's stories whose cascades ran away through the network.
+    """The cohort's stories whose cascades sustained themselves through the network.
 
-    Such a story got most of its votes, and at least 20, through the friends page. Either a tenth
-    of all users saw it there, or it fed itself: that page brought nine votes in ten, from five
-    times the fans that Eq. 7 allows at Table 1's values.
+    Such a story got most of its votes on the friends page, and each vote there brought about one
+    more, until those voters had told a twentieth of all users. A vote brings its new fans times
+    their interest. One famous voter's fans are thus no runaway, nor is a small core's enthusiasm.
+    A run without logs shows only totals, which stand in for those first votes.
     """
-    stories = run.stories
-    share = stories["votes_friends"] / stories["votes"]
-    spread = stories[stories["in_cohort"] & (stories["votes_friends"] >= 20) & (share > 0.5)]
-    seen = np.minimum(spread["votes_friends"] / spread["fan_interest"], spread["views"])
-    told = voting.fans_reached(spread["votes"], TABLE_1.fan_scale, TABLE_1.fan_decay)
-    fed_itself = (share[spread.index] > 0.9) & (seen > 5 * (spread["submitter_fans"] + told))
-    return spread[fed_itself | (seen > run.network.users / 10)]
+    stories, far = run.stories, FAR * run.network.users
+    votes, interest = stories["votes_friends"], stories["fan_interest"]
+    spread = stories["in_cohort"] & (votes >= LEAST_CASCADE) & (2 * votes > stories["votes"])
+    if run.has_logs:
+        votes, told = _opening_of_cascades(run, spread.to_numpy(), far)
+    else:
+        votes, told = stories["votes"], np.minimum(votes / interest, stories["views"])
+    return stories[spread & (told >= far) & (told * interest >= SUSTAINING * votes)]
+
+
+def _opening_of_cascades(run: Run, chosen: np.ndarray, far: float) -> tuple[np.ndarray, np.ndarray]:
+    """For each story, its friends-page votes until they had told `far` fans, and those fans."""
+    votes, told = np.zeros((2, len(chosen)))
+    for part in run.parts("votes", ["story", "via", "new_fans"]):
+        cascade = part[chosen[part["story"].to_numpy()] & (part["via"] == "friends")]
+        story, fans = cascade["story"].to_numpy(), cascade["new_fans"].astype(np.int64)
+        earlier_votes = votes[story] + fans.groupby(story).cumcount()
+        earlier_fans = told[story] + fans.groupby(story).cumsum() - fans
+        early = ((earlier_fans < far) | (earlier_votes < LEAST_CASCADE)).to_numpy()
+        votes += np.bincount(story[early], minlength=len(chosen))
+        told += np.bincount(story[early], fans[early], len(chosen))
+    return votes, told
 
 
 def _size(comparison: Comparison) -> Iterator[str]:
@@ -68,15 +87,16 @@ def _size(comparison: Comparison) -> Iterator[str]:
 
 
 def _cascades(comparison: Comparison) -> Iterator[str]:
-    run, wild = comparison.run, runaways(comparison.run)
+    run, wild = comparison.run, comparison.runaways
     share = wild["votes"].sum() / comparison.votes.stories["votes"].sum()
     if share > 0.1:
         reach = wild["views"].mean() / run.network.users
         yield (
             f"Cascades run away through the network: {count(len(wild), 'story', 'stories')} spread "
-            f"mostly from fan to fan, reached {percent(reach)} of all "
-            f"users on average, and took {percent(share)} of the votes. The rate equation assumes "
-            "that later voters bring ever fewer new fans, so do not trust it for these stories."
+            f"from fan to fan, each vote bringing about one more. They reached {percent(reach)} of "
+            f"all users on average, and took {percent(share)} of the votes. The rate equation "
+            "assumes that later voters bring ever fewer new fans, so do not trust it for these "
+            "stories."
         )
     if impossible := int((comparison.votes.stories["measured_votes"] > run.network.users).sum()):
         yield (

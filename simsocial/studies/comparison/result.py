@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import html
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -13,8 +12,11 @@ from simsocial.studies.comparison.findings import findings
 from simsocial.studies.comparison.threads import ThreadComparison, compare_threads
 from simsocial.studies.comparison.votes import VoteComparison, compare_votes
 from simsocial.studies.metrics import STANDARD, MetricLike, measure
+from simsocial.studies.wording import as_html, as_text
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from simsocial.site import Run
 
 _METRICS: list[MetricLike] = [
@@ -48,6 +50,11 @@ class Comparison:
         """Why the models might not apply, or the run be too small to tell."""
         return list(cautions(self))
 
+    @cached_property
+    def runaways(self) -> pd.DataFrame:
+        """The cohort's stories whose cascades sustained themselves through the network."""
+        return runaways(self.run)
+
     def to_data(self) -> dict[str, Any]:
         """All but the table of stories, as `results.to_json` takes it."""
         votes, threads = self.votes, self.threads
@@ -58,7 +65,7 @@ class Comparison:
             "votes": {
                 "parameters": votes.outcomes.to_dict(),
                 "scores": votes.scores.to_dict("index"),
-                "runaway_stories": len(runaways(self.run)),
+                "runaway_stories": len(self.runaways),
             },
             "threads": threads
             and {
@@ -68,12 +75,14 @@ class Comparison:
             },
         }
 
+    def _sentences(self) -> list[str]:
+        return [*self.findings, *(f"Caution: {text}" for text in self.cautions)]
+
     def __repr__(self) -> str:
-        return "\n".join([*self.findings, *(f"Caution: {text}" for text in self.cautions)])
+        return as_text(self._sentences())
 
     def _repr_html_(self) -> str:
-        lines = repr(self).splitlines()
-        return "<ul>" + "".join(f"<li>{html.escape(line)}</li>" for line in lines) + "</ul>"
+        return as_html(self._sentences())
 
 
 def compare(run: Run, progress: Progress = silent) -> Comparison:
