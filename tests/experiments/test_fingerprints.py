@@ -1,8 +1,14 @@
 """What makes saved runs stale, and what does not."""
 
+import functools
+import json
 import subprocess
 import sys
+import threading
+import tomllib
+import types
 
+import networkx as nx
 import pytest
 
 from simsocial.studies.running.fingerprints import fingerprint
@@ -61,6 +67,54 @@ def of(code):
 )
 def test_an_edit_to_anything_that_code_uses_changes_it(old, new):
     assert of(CODE.replace(old, new)) != of(CODE)
+
+
+def own_function(source, **scope):
+    """The function `f` of a script with these globals."""
+    scope["__name__"] = "__main__"
+    exec(source, scope)
+    return scope["f"]
+
+
+def test_data_counts_though_it_refers_to_itself_or_holds_a_lock():
+    def on_graph(size):
+        graph = nx.path_graph(size)
+        assert graph.degree and graph.edges  # these views are kept, and refer back to the graph
+        return fingerprint(own_function("def f(run): return len(G)", G=graph))
+
+    def beside_lock(weight):
+        held = {"lock": threading.Lock(), "weight": weight}
+        return fingerprint(own_function("def f(run): return held['weight']", held=held))
+
+    assert on_graph(3) == on_graph(3) != on_graph(4)
+    assert beside_lock(1) == beside_lock(1) != beside_lock(2)
+
+
+def test_installed_functions_of_one_name_differ():
+    assert fingerprint(json.loads) != fingerprint(tomllib.loads)
+    assert fingerprint(_tag(1)) == fingerprint(_tag(1)) != fingerprint(_tag(2))
+
+
+def _tag(size):
+    return functools.lru_cache(size)  # a closure that a library made
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "import my_settings\ndef f(run): return my_settings.WEIGHT",
+        "def f(run):\n from my_settings import WEIGHT\n return WEIGHT",
+    ],
+)
+def test_a_value_in_another_module_of_yours_counts(source, tmp_path, monkeypatch):
+    settings = types.ModuleType("my_settings")
+    settings.__file__, settings.WEIGHT = str(tmp_path / "my_settings.py"), 1
+    (tmp_path / "my_settings.py").touch()
+    monkeypatch.setitem(sys.modules, "my_settings", settings)
+    before = fingerprint(own_function(source))
+    assert fingerprint(own_function(source)) == before
+    settings.WEIGHT = 2
+    assert fingerprint(own_function(source)) != before
 
 
 def test_comments_and_unused_code_do_not_change_it():

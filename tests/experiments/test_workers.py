@@ -1,7 +1,9 @@
 """Worker processes: the same numbers, users' own code, deaths, and no orphans."""
 
+import multiprocessing.connection
 import os
 import signal
+import struct
 import subprocess
 import sys
 import time
@@ -66,6 +68,21 @@ def test_a_lost_worker_costs_no_run(plan, tmp_path):
     result = run_experiment(plan, metrics=["mean_votes", dies_once], workers=2)
     assert (tmp_path / "died").exists()
     assert_frame_equal(result.runs, run_experiment(plan, metrics=[dies_once], workers=1).runs)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there are workers forked")
+def test_a_worker_that_dies_in_the_middle_of_a_result_is_lost_and_not_waited_for():
+    def die_while_sending(batch):
+        def send_half(connection, message):
+            connection._send(struct.pack("!i", len(message)) + bytes(message)[:10])
+            time.sleep(0.2)  # so that the pool has begun to read
+            os._exit(1)
+
+        multiprocessing.connection.Connection._send_bytes = send_half
+        return batch
+
+    with Processes(2).start(die_while_sending, 2) as submit, pytest.raises(Processes.lost):
+        submit([1]).result(timeout=20)
 
 
 def test_a_run_that_always_kills_its_worker_is_the_only_one_to_fail(plan):

@@ -7,6 +7,7 @@ all that the jobs share. From then on it is sent only batches, which are small.
 import contextlib
 import gc
 import multiprocessing
+import multiprocessing.connection
 import os
 import signal
 import sys
@@ -72,18 +73,21 @@ class Processes(Executor):
     @contextlib.contextmanager
     def start(self, work: Work, most_workers: int) -> Iterator[Submit]:
         pool: Any = self._pool(work, min(self.workers, most_workers))
+        watcher = threading.Thread(target=_end_together, args=(pool,), daemon=True)
         try:
             with _interrupt_deferred(), warnings.catch_warnings():
                 # Python warns of a fork beside any thread. Ours are the progress bar's, whose
                 # streams the workers drop, and BLAS's, which prepares for a fork itself.
                 warnings.filterwarnings("ignore", ".*use of fork", DeprecationWarning)
                 pool.submit(int)  # the first task starts the workers
+                watcher.start()
             yield partial(pool.submit, _do)
         finally:
             # An orderly shutdown would wait for runs under way, which can take minutes.
             for process in list(pool._processes.values()):
                 process.terminate()
-            pool._result_queue._writer.close()  # or the pool would wait on a half-sent result
+            if watcher.is_alive():
+                watcher.join()
             pool.shutdown()
 
     def _pool(self, work: Work, workers: int) -> ProcessPoolExecutor:
@@ -92,6 +96,19 @@ class Processes(Executor):
             return ProcessPoolExecutor(workers, context, _begin, (lambda: work, os.getpid()))
         load = partial(cloudpickle.loads, pack(work))
         return loky.ProcessPoolExecutor(workers, initializer=_begin, initargs=(load, os.getpid()))
+
+
+def _end_together(pool: Any) -> None:
+    """When one worker ends, end the rest, and close the pipe that they send results through.
+
+    Otherwise the pool would wait for ever on the rest of a result whose sender has died.
+    """
+    processes = list(pool._processes.values())
+    if processes:
+        multiprocessing.connection.wait([process.sentinel for process in processes])
+    for process in processes:
+        process.terminate()
+    pool._result_queue._writer.close()
 
 
 @contextlib.contextmanager
