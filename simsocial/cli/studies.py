@@ -31,7 +31,7 @@ def experiment(
         str,
         typer.Argument(
             metavar="FILE",
-            help="An experiment file, or the name of a bundled one.",
+            help="An experiment file, a bundled name, or a stored experiment to repeat.",
             show_default=False,
         ),
     ],
@@ -58,11 +58,11 @@ def experiment(
     the new ones. It exits with 1 if any run failed.
     """
     from simsocial.scenario import parse_settings
-    from simsocial.scenario.experiment import load_experiment
+    from simsocial.studies.experiments.stored import load_or_recall
     from simsocial.studies.metrics import METRICS
 
     keys: dict[str, Any] = {"replications": replications, "seed": seed, "metrics": metrics}
-    loaded = load_experiment(file, parse_settings(settings), METRICS, **keys)
+    loaded = load_or_recall(file, parse_settings(settings), known_metrics=METRICS, **keys)
 
     from simsocial import report, studies
     from simsocial.report.experiment_report import effects_in_words, experiment_subtitle

@@ -96,19 +96,20 @@ def load_experiment(
     return Experiment(path.stem if path else "experiment", plan, arms)
 
 
-def value_text(value: Any) -> str:
+def value_text(value: Any, brief: bool = True) -> str:
     """A value of a sweep, as briefly as it can be written."""
     value = plain(value)
     if isinstance(value, dict):
         parts = [
-            value_text(item) if key == "kind" else f"{key}={value_text(item)}"
+            value_text(item, brief) if key == "kind" else f"{key}={value_text(item, brief)}"
             for key, item in value.items()
         ]
         return " ".join(parts)
     if isinstance(value, list):
-        return f"[{', '.join(map(value_text, value))}]"
+        return f"[{', '.join(value_text(item, brief) for item in value)}]"
     if isinstance(value, str):
-        return Path(value).name or value  # a file's folder would crowd out its name
+        # A file's folder would crowd out its name. Loading makes paths absolute, unlike 600/h.
+        return Path(value).name if brief and Path(value).is_absolute() else value
     return "none" if value is None else str(value).lower()
 
 
@@ -132,6 +133,12 @@ def _read(source: Any) -> tuple[Path | None, Mapping[str, Any], Where]:
             "`extends` belongs in a scenario. Run the file with `simsocial run`, "
             "or write `base` if it is an experiment.",
         )
+    keys = document.data.keys()
+    if keys - ExperimentFile.model_fields.keys() and keys <= Scenario.model_fields.keys():
+        raise InputError(
+            f"{document.path} is a scenario. Run it with `simsocial run`, "
+            "or name it as the `base` of an experiment."
+        )
     return document.path, document.data, document.where
 
 
@@ -150,9 +157,15 @@ def _arms(plan: ExperimentFile, base: Scenario, where: Where) -> Iterator[tuple[
         yield name, Arm(base.with_values(changes, at), changes), at
     if plan.sweep:
         short, at = short_keys(plan.sweep), _under(where, "sweep")
+        brief = {
+            key: len(set(map(value_text, values))) == len(values)  # unless files share a name
+            for key, values in plan.sweep.items()
+        }
         for values in itertools.product(*plan.sweep.values()):
             changes = dict(zip(plan.sweep, values, strict=True))
-            name = ", ".join(f"{short[key]}={value_text(value)}" for key, value in changes.items())
+            name = ", ".join(
+                f"{short[key]}={value_text(changes[key], brief[key])}" for key in changes
+            )
             yield name, Arm(base.with_values(changes, at), changes, swept=True), at
 
 

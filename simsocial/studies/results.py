@@ -162,8 +162,8 @@ class Output:
         finally:
             _rename(old, target)  # which succeeds only if the new result did not get there
         if replaced:
-            # What the user added to the folder is hers to keep.
-            _move_missing(old, target, set(_files(old)) - set(found.get("files", ())))
+            # What the user added to the folder is hers to keep. The old report would mislead.
+            _move_missing(old, target, set(_files(old)) - {REPORT, *found.get("files", ())})
             shutil.rmtree(old, ignore_errors=True)
         return replaced
 
@@ -246,6 +246,13 @@ def file_hash(path: str | os.PathLike[str]) -> str:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Check the path.") from None
+
+
+def network_hash(network: "simsocial.networks.Network") -> str:
+    """The SHA-256 of a network's links and its users' ids."""
+    ids = None if network.ids is None else network.ids.tolist()
+    parts = network.first_fan.tobytes(), network.fans.tobytes(), repr(ids).encode()
+    return hashlib.sha256(b"".join(parts)).hexdigest()
 
 
 def digest(data: Any) -> str:

@@ -20,7 +20,7 @@ from simsocial.progress import Progress, silent
 from simsocial.scenario import Scenario, load_scenario
 from simsocial.streams import Seeds
 from simsocial.studies import results
-from simsocial.studies.results import Manifest, Output
+from simsocial.studies.results import Manifest, Output, network_hash
 
 if TYPE_CHECKING:
     from simsocial.site import Run
@@ -118,13 +118,7 @@ def _given_network(run: Run) -> str | None:
     if isinstance(run.network, _StoredNetwork):
         return run.network.recipe.given_network
     own = networks.build(run.scenario.network, run.scenario.users.count, run.seeds.network)
-    return None if _network_hash(own) == (given := _network_hash(run.network)) else given
-
-
-def _network_hash(network: networks.Network) -> str:
-    ids = None if network.ids is None else network.ids.tolist()
-    parts = network.first_fan.tobytes(), network.fans.tobytes(), repr(ids).encode()
-    return hashlib.sha256(b"".join(parts)).hexdigest()
+    return None if network_hash(own) == (given := network_hash(run.network)) else given
 
 
 class _StoredNetwork:

@@ -9,6 +9,7 @@ import pandas as pd
 from simsocial.scenario import Scenario, dump_yaml
 from simsocial.studies.calibration.terms import Knob, Target
 from simsocial.studies.effects import critical_t
+from simsocial.studies.wording import as_html
 from simsocial.words import count, listing, number
 
 
@@ -129,7 +130,7 @@ class Calibration:
         return "\n".join([*self.findings, *self.cautions, self.table.to_string()])
 
     def _repr_html_(self) -> str:
-        return self.table.to_html()
+        return as_html([*self.findings, *self.cautions], self.table.reset_index())
 
 
 def _names(table: pd.DataFrame, chosen: pd.Series) -> str:

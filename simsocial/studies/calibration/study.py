@@ -10,15 +10,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from simsocial import networks
 from simsocial.errors import InputError
 from simsocial.progress import Progress, silent
 from simsocial.scenario import Scenario, load_scenario
-from simsocial.scenario.network import EdgeList
 from simsocial.studies.calibration.result import Calibration
 from simsocial.studies.calibration.search import Search, Values
 from simsocial.studies.calibration.terms import Knob, Range, Target, knobs_of, targets_of
 from simsocial.studies.metrics import MetricLike
+from simsocial.studies.running.designs import fixed_network
 from simsocial.studies.running.executors import open_executor
 from simsocial.studies.running.replication import replicate, replication_seeds
 
@@ -54,8 +53,7 @@ def calibrate(
     if not (1 <= replications <= 10_000 and rounds >= 1):
         raise InputError("Give from 1 to 10,000 replications, and at least 1 round.")
     seed = base.seed if seed is None else seed
-    if network is None and isinstance(base.network, EdgeList):  # read once, not in every round
-        network = networks.read(base.network.path, base.network.direction)
+    network = fixed_network(base, network)
 
     with open_executor(workers, cluster) as executor:
 

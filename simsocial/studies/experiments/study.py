@@ -13,11 +13,11 @@ from simsocial import tables
 from simsocial.errors import InputError
 from simsocial.progress import Progress, silent
 from simsocial.scenario.code import file_of, resolve
-from simsocial.scenario.experiment import Experiment, ExperimentSource, load_experiment
+from simsocial.scenario.experiment import Experiment, ExperimentSource
 from simsocial.scenario.experiment_schema import BASELINE, OwnMetric, Precision
-from simsocial.scenario.units import plain
 from simsocial.studies.effects import LEVEL, holm, paired_effect, pairs_needed
 from simsocial.studies.experiments.result import ExperimentResult
+from simsocial.studies.experiments.stored import keys_of, load_or_recall
 from simsocial.studies.metrics import METRICS, Metric, MetricLike, choose, with_standard
 from simsocial.studies.results import REPORT
 from simsocial.studies.running.designs import Design, prepare
@@ -40,7 +40,7 @@ def run_experiment(
     report: Callable[[ExperimentResult], Any] | None = None,
     progress: Progress = silent,
 ) -> ExperimentResult:
-    """Run an experiment: a bundled name, a YAML file, or a mapping of the same keys.
+    """Run an experiment: a bundled name, a YAML file, a mapping of its keys, or a stored result.
 
     `overrides` are scenario keys for every arm. `metrics`, `replications` and `seed` replace the
     experiment's own, and `network`, a networkx graph, replaces every arm's. The runs are spread
@@ -49,13 +49,16 @@ def run_experiment(
     With a folder `out`, runs are saved as they finish and the same call resumes. The folder gets
     a report too if `report` is `simsocial.report.experiment_page`.
     """
-    experiment = _load(experiment, overrides, replications, seed)
+    experiment = _load(experiment, overrides, replications, seed, network)
     compared = _compared(experiment, metrics, allow_code)
     prepared = prepare(
         experiment.scenarios().values(), with_standard(compared), network, allow_code
     )
     designs = dict(zip(experiment.arms, prepared, strict=True))
-    settings = _settings(experiment, designs, compared)
+    settings = _settings(experiment, designs, compared) | {
+        "experiment": keys_of(experiment, None if metrics is None else compared),
+        "given_network": None if network is None else prepared[0].links_hash,
+    }
     inputs = _inputs(experiment, network)
     folder = StudyFolder(out, "experiment", experiment.name, settings, inputs) if out else None
     with open_runner(folder, workers, cluster, progress) as runner:
@@ -116,9 +119,11 @@ def _load(
     overrides: Mapping[str, Any] | None,
     replications: int | None,
     seed: int | None,
+    network: Any,
 ) -> Experiment:
     if not isinstance(source, Experiment):
-        return load_experiment(source, overrides, replications=replications, seed=seed)
+        keys: dict[str, Any] = {"replications": replications, "seed": seed}
+        return load_or_recall(source, overrides, network_given=network is not None, **keys)
     if overrides or replications is not None or seed is not None:
         raise InputError("This experiment is already loaded. Give its changes to load_experiment.")
     return source
@@ -170,15 +175,12 @@ def _replicate(
 def _settings(
     experiment: Experiment, designs: dict[str, Design], compared: tuple[Metric, ...]
 ) -> dict[str, Any]:
-    """What the manifest says: enough to repeat the experiment."""
+    """What the manifest says of the result, and by which a later study knows that it holds it."""
     return {
-        "description": experiment.description,
+        "name": experiment.name,
         "seed": experiment.seed,
         "counts": {"replications": experiment.plan.most_replications},
-        "precision": plain(experiment.plan.precision),
         "metrics": {metric.name: metric.population for metric in compared},
-        "scenario": experiment.arms[BASELINE].scenario.to_data(),
-        "arms": {name: plain(arm.changes) for name, arm in experiment.arms.items()},
         "designs": {name: design.fingerprint for name, design in designs.items()},
         "failed": 0,
     }

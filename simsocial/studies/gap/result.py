@@ -11,6 +11,7 @@ from simsocial.scenario import Scenario
 from simsocial.scenario.network import WellMixed
 from simsocial.studies.comparison.assumptions import outside_the_equation
 from simsocial.studies.effects import paired_effect
+from simsocial.studies.wording import as_html
 from simsocial.words import listing, number, percent
 
 STEPS = {
@@ -124,7 +125,7 @@ class Gap:
         return "\n".join([*self.findings, *self.cautions, self.steps.to_string()])
 
     def _repr_html_(self) -> str:
-        return self.steps.to_html()
+        return as_html([*self.findings, *self.cautions], self.steps.reset_index())
 
 
 def _is_clear(row: pd.Series) -> bool:

@@ -7,16 +7,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from simsocial import networks, site, voting
+from simsocial import site, voting
 from simsocial.errors import InputError
 from simsocial.progress import Progress, silent
 from simsocial.scenario import Scenario, load_scenario
-from simsocial.scenario.network import EdgeList, WellMixed
+from simsocial.scenario.network import WellMixed
 from simsocial.studies.cohort import mean, median
 from simsocial.studies.comparison.assumptions import as_the_equation_assumes, outside_the_equation
 from simsocial.studies.comparison.votes import measured_parameters, story_inputs
 from simsocial.studies.gap.network import spread
 from simsocial.studies.gap.result import Gap
+from simsocial.studies.running.designs import fixed_network
 from simsocial.studies.running.replication import replication_seeds
 from simsocial.voting.process import MOST_VOTES
 
@@ -43,8 +44,7 @@ def explain_gap(
     scenario = load_scenario(scenario)
     if not 2 <= replications <= 10_000:
         raise InputError(f"replications is {replications}. Give a number from 2 to 10,000.")
-    if network is None and isinstance(scenario.network, EdgeList):  # read once, not for every run
-        network = networks.build(scenario.network, scenario.users.count, 0)
+    network = fixed_network(scenario, network)
     seeds = replication_seeds(scenario.seed if seed is None else seed, replications, "gap")
     runs, bands = {}, []
     for replication, run_seed in enumerate(seeds):

@@ -1,6 +1,7 @@
 """A design: all that a worker needs to turn a seed into numbers, with no file to read."""
 
 import functools
+import pickle
 import traceback
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -14,11 +15,12 @@ from pydantic import BaseModel
 from simsocial import networks, site
 from simsocial.errors import InputError
 from simsocial.scenario.code import resolve
-from simsocial.scenario.network import EdgeList
+from simsocial.scenario.network import EdgeList, Generated
 from simsocial.scenario.schema import Scenario
 from simsocial.streams import Seeds
 from simsocial.studies.cohort import Cohort
 from simsocial.studies.metrics import Metric
+from simsocial.studies.results import network_hash
 from simsocial.studies.running.fingerprints import engine_fingerprint, fingerprint
 
 Seed = int | Seeds
@@ -38,8 +40,7 @@ class Links(NamedTuple):
     def of(cls, network: Any) -> "Links":
         if not isinstance(network, networks.Network):
             network = networks.from_networkx(network)
-        ids = None if network.ids is None else repr(network.ids.tolist())
-        return cls(network, fingerprint([network.first_fan.tobytes(), network.fans.tobytes(), ids]))
+        return cls(network, network_hash(network))
 
 
 @dataclass(frozen=True)
@@ -62,19 +63,32 @@ class Design:
             [
                 engine_fingerprint(),
                 self.scenario.model_dump(exclude=unused),
-                self.links and self.links.fingerprint,
+                self.links_hash,
                 [(metric.name, metric.function) for metric in self.metrics],
                 self.also,
             ]
         )
 
     @property
+    def links_hash(self) -> str | None:
+        return self.links.fingerprint if self.links else None
+
+    @property
     def needs_logs(self) -> bool:
         return any(metric.needs_logs for metric in self.metrics)
+
+    @property
+    def generates_graph(self) -> bool:
+        """Whether networkx makes its network, which can take far longer than a run."""
+        return not self.links and isinstance(self.scenario.network, Generated)
 
     def simulate(self, seed: Seed, **options: Any) -> "site.Run":
         """One whole run. `options` are `simsocial.simulate`'s."""
         network = self.links.network if self.links else None
+        if self.generates_graph:
+            seeds = seed if isinstance(seed, Seeds) else Seeds.of(seed)
+            spec, users = self.scenario.network, self.scenario.users.count
+            network = _latest_graph(pickle.dumps(spec), users, seeds.network)
         return site.simulate(self.scenario, seed, network=network, **options)
 
     def observe(self, seed: Seed) -> Values:
@@ -82,6 +96,23 @@ class Design:
         cohort = Cohort(self.simulate(seed, logs=self.needs_logs))
         numbers = np.array([metric.of(cohort) for metric in self.metrics])
         return numbers if self.also is None else np.concatenate([numbers, self.also(cohort)])
+
+
+@functools.lru_cache(maxsize=1)
+def _latest_graph(spec: bytes, users: int, seed: int) -> "networks.Network":
+    """The arms of a replication share a graph, and so do the worlds of a variance study."""
+    return networks.build(pickle.loads(spec), users, seed)
+
+
+def fixed_network(scenario: Scenario, given: Any) -> Any:
+    """The network of all a study's runs: the one given, or an edge list's. Otherwise None."""
+    if given is None and isinstance(scenario.network, EdgeList):
+        return _read(scenario.network)
+    return given
+
+
+def _read(edges: EdgeList) -> "networks.Network":
+    return networks.build(edges, users=0, seed=0)  # each run adds the users that it lacks
 
 
 def prepare(
@@ -92,7 +123,7 @@ def prepare(
     `network`, a networkx graph or a `Network`, replaces every scenario's own.
     """
     given = None if network is None else Links.of(network)
-    read = functools.cache(lambda edges: Links.of(networks.read(edges.path, edges.direction)))
+    read = functools.cache(lambda edges: Links.of(_read(edges)))
 
     def design(scenario: Scenario) -> Design:
         names = [code for code in scenario.code() if isinstance(code, str)]

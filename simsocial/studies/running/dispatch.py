@@ -26,22 +26,26 @@ def dispatch(
     count: int,
     receive: Receive,
     most_workers: int,
+    together: int = 1,
 ) -> None:
     """Compute `count` jobs, and call `receive(batch, results)` as each batch ends, in any order.
 
-    Jobs are drawn only as they are needed, so memory does not grow with their number.
+    Jobs are drawn only as they are needed, so memory does not grow with their number. Batches
+    hold a multiple of `together` jobs, for neighbours that share work.
     """
-    queue = _Queue(executor, jobs, count, receive)
+    queue = _Queue(executor, jobs, count, receive, together)
     while queue.left:
         with executor.start(partial(_timed, work), min(most_workers, queue.left)) as submit:
             queue.feed(submit)
 
 
 class _Queue:
-    def __init__(self, executor: Executor, jobs: Iterable[Any], count: int, receive: Receive):
+    def __init__(
+        self, executor: Executor, jobs: Iterable[Any], count: int, receive: Receive, together: int
+    ):
         self.left = count
         self._executor, self._jobs, self._receive = executor, iter(jobs), receive
-        self._unsent = count
+        self._unsent, self._together = count, together
         self._seconds_a_job = BATCH_SECONDS
         self._suspects: deque[Any] = deque()
 
@@ -77,7 +81,8 @@ class _Queue:
     def _next_batch(self, workers: int) -> list[Any]:
         # Batches shrink towards the end, so that the workers finish together.
         size = min(BATCH_SECONDS / self._seconds_a_job, self._unsent / (3 * workers))
-        batch = list(itertools.islice(self._jobs, max(1, int(size))))
+        groups = max(1, int(size / self._together))
+        batch = list(itertools.islice(self._jobs, groups * self._together))
         self._unsent -= len(batch)
         return batch
 

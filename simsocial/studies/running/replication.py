@@ -30,6 +30,7 @@ from simsocial.studies.running.executors import Executor, open_executor
 from simsocial.studies.running.journal import Journal
 
 _LOST = Failure("Its worker died, twice: it was killed, ran out of memory or crashed.")
+_MOST_TOGETHER = 16  # runs are saved only when their whole batch ends
 _COPIES = 6  # of a study's numbers, by the time that they are a table on disk
 
 
@@ -136,7 +137,15 @@ class Runner:
             warm_up(designs)
             most_workers = runs_that_fit(designs)
         work = functools.partial(observe_batch, designs)
-        dispatch(self.executor, work, _jobs(runs, seeds), count, receive, most_workers)
+        together = _sharing_a_graph(designs, runs, self.executor.workers)
+        dispatch(self.executor, work, _jobs(runs, seeds), count, receive, most_workers, together)
+
+
+def _sharing_a_graph(designs: list[Design], runs: list[Runs], workers: int) -> int:
+    """How many runs to keep on one worker, so that it generates their seed's graph only once."""
+    waiting = [count for each in runs if (count := int(each.pending.sum()))]
+    shared = all(design.generates_graph for design in designs) and min(waiting) >= 2 * workers
+    return min(len(waiting), _MOST_TOGETHER) if shared else 1
 
 
 def _jobs(runs: list[Runs], seeds: Sequence[Seed]) -> Iterator[tuple[int, int, Seed]]:
