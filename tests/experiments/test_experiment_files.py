@@ -118,3 +118,8 @@ def test_loading_imports_no_user_code_and_nothing_slow(write):
         "assert not {'numba', 'pandas', 'mesa', 'scipy'} & sys.modules.keys()"
     )
     subprocess.run([sys.executable, "-c", script, write(ARM + "metrics: [mine.py:f]")], check=True)
+
+
+def test_a_scenario_is_not_mistaken_for_a_faulty_experiment(write):
+    with pytest.raises(InputError, match="is a scenario"):
+        load_experiment(write("users: {count: 500}\n"))

@@ -16,8 +16,10 @@ from simsocial.studies.running.fingerprints import fingerprint
 CODE = """
 import functools
 import numpy as np
+import scipy.stats
 import simsocial
 
+TASTE = scipy.stats.norm(0, 7)
 RING = {"ann", "bob", "cy"}
 WEIGHTS = np.array([1.0, 2.0])
 LOG = open(__import__("os").devnull)
@@ -38,7 +40,7 @@ class Loyal(simsocial.User):
 
     @property
     def keen(self):
-        return self.zeal > 0.25
+        return TASTE.cdf(self.zeal) > 0.25
 
     def wants_to_vote(self, story):
         return story.submitter in RING or super().wants_to_vote(story)
@@ -57,6 +59,7 @@ def of(code):
     [
         ('"cy"', '"di"'),
         ("2.0", "2.5"),
+        ("(0, 7)", "(0, 8)"),
         ("n * helper", "n + helper"),
         ("make(5)", "make(6)"),
         ("floor=3", "floor=4"),

@@ -109,6 +109,8 @@ def _substance(thing: Any) -> Any:
     if isinstance(thing, ModuleType):
         file = getattr(thing, "__file__", None)
         return Path(file).read_bytes() if file and is_own(thing) else thing.__name__
+    if thing is np.random.mtrand._rand:  # SciPy's distributions hold it, and each process seeds it
+        return "NumPy's global generator"
     if isinstance(thing, property):
         return thing.fget, thing.fset
     if isinstance(thing, functools.cached_property):
