@@ -34,12 +34,13 @@ def theories() -> pd.DataFrame:
     return pd.DataFrame(rows, columns=names)
 
 
-def estimates(site: str) -> pd.DataFrame:
+def estimates(site: str, network: bool = True) -> pd.DataFrame:
     """Mean estimates over the mean true r, and how often the intervals hold it."""
     tables = []
     for seed in SCORED_SEEDS:
         run = simsocial.simulate(site, seed)
-        fitted = voting.fit(studies.votes_of(run)).stories
+        bare = run.votes[["time", "user", "story"]]
+        fitted = voting.fit(studies.votes_of(run) if network else voting.read_votes(bare)).stories
         tables.append(fitted.join(run.cohort.interest.rename("truth"), on="story", how="inner"))
     stories = pd.concat(tables, ignore_index=True)
     groups = {
@@ -56,7 +57,7 @@ def estimates(site: str) -> pd.DataFrame:
                 **(group[ESTIMATES].mean() / group.truth.mean()),
                 "error, likelihood": (group.interest - group.truth).std() / group.truth.mean(),
                 "error, unbiased": (group.unbiased - group.truth).std() / group.truth.mean(),
-                "covered": group.truth.between(group.low, group.high).mean(),
+                "covered": group.truth.between(group.low, group.high)[group.low.notna()].mean(),
             }
             for name, group in groups.items()
         }
@@ -96,6 +97,7 @@ def main() -> None:
     for site in SITES:
         show(f"Estimates of r on {site}", estimates(site))
         show(f"Forecasts on {site}", forecasts(site))
+    show("Estimates of r on digg-2006, with no network", estimates("digg-2006", network=False))
     if not (folder := os.environ.get("SIMSOCIAL_DATA")):
         print("\nSet SIMSOCIAL_DATA to the folder of real data for the rest.")
         return

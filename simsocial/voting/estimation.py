@@ -30,6 +30,7 @@ Verdict = Literal["alike", "rescaled", "relative", "unchecked", "misfit"]
 _ALIKE = 1.25  # the factor by which the fitted rates may move the views of a site like its scenario
 _MOST_ASTRAY = 1 / 3  # the share of telling stories that may misfit before the model does
 _FEWEST_FOR_POPULATION = 200
+_FANS_IN_DOUBT = 2  # the factor by which fans who were not counted may be more or fewer
 
 
 @dataclass(frozen=True, repr=False)
@@ -197,7 +198,7 @@ def _estimates(history: History, exposure: Exposure, views: Floats, error: Float
     """Each story's r by likelihood: the votes it gained over the views it had.
 
     The interval is Poisson's exact one, widened by the `error` of the fitted `views`. Where the
-    scenario's views are kept, it covers both.
+    scenario's views are kept, it covers both. It is wider again where the fans are only assumed.
     """
     gained, used = history.total(history.gained), exposure.total
     distinct, place = np.unique(gained, return_inverse=True)
@@ -208,6 +209,9 @@ def _estimates(history: History, exposure: Exposure, views: Floats, error: Float
         interest = np.where(used > 0, gained / used, np.nan)
         low = np.minimum(middle * np.exp(-down) / views, fewest / used)
         high = np.maximum(middle * np.exp(up) / views, most / used)
+        if "new_fans" not in history.counts:
+            low *= used / (exposure.lists.total + exposure.fans.total * _FANS_IN_DOUBT)
+            high *= used / (exposure.lists.total + exposure.fans.total / _FANS_IN_DOUBT)
     misfit = misfits(history, exposure)
     fits = ~beyond_chance(misfit, gained) & (fewest <= used)
     return history.stories.assign(

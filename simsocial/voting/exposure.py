@@ -69,6 +69,7 @@ def expose(history: History, parameters: Parameters) -> Exposure:
     def views(so_far: Floats, rate: Floats) -> Views:
         if not history.is_log:
             rate = np.diff(so_far, prepend=0) / np.maximum(np.diff(ages, prepend=0), 1e-9)
+            rate[starts[:-1]] = 0  # what comes before those rows is another story
         return Views(np.delete(so_far, closing), np.delete(rate, closing), so_far[closing])
 
     fans = views(looked, checks_rate * (waiting - told))

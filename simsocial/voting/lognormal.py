@@ -81,8 +81,8 @@ class Population:
 
     def peak(self, votes: Floats, views: Floats) -> tuple[Floats, Floats]:
         """The likeliest log r of stories with `votes` from `views`, and its spread."""
-        precision = self.sigma**-2
-        log = np.maximum(self.mu, np.log((votes + 1e-9) / (views + 1e-3)))
+        precision, views = self.sigma**-2, np.maximum(views, 1e-3)  # votes from none have no peak
+        log = np.maximum(self.mu, np.log((votes + 1e-9) / views))
         for _ in range(12):  # Newton's method, from above, where it cannot overshoot
             expected = views * np.exp(log)
             log = log + (votes - expected - precision * (log - self.mu)) / (expected + precision)

@@ -60,7 +60,8 @@ class Prediction:
             f"Forecast the votes of {count(len(stories), 'story', 'stories')} at "
             f"{self.horizon:g} hours, having learned from {self.learned_from:,} past ones.",
             f"The highest forecast is for story {stories.story[best.name]}: "
-            f"{best.forecast:,.0f} votes, from {best.votes:,.0f} at {number(best.age)} hours"
+            f"{count(round(best.forecast), 'vote')}, from {best.votes:,.0f} "
+            f"at {number(best.age)} hours"
             + ("" if np.isnan(best.low) else f" ({interval} {best.low:,.0f} to {best.high:,.0f})")
             + f". Log-linear extrapolation says {best.baseline:,.0f}.",
         ]
@@ -137,7 +138,8 @@ def predict(
     progress("Forecasting", 2, 3)
     ends = _ends(history, horizon, _finished(history, horizon) & (ages < horizon))
     table = pd.DataFrame({"story": history.stories.story, "age": ages, "votes": early.votes})
-    table, scores = _forecast(table, evidence, ends, known, _ends(past, horizon), level, random)
+    outcomes = _ends(past, horizon)
+    table, scores = _forecast(table, evidence, ends, known, outcomes, level, random)
     notes = list(history.notes)
     strange = evidence.votes > known.votes.max() + _UNHEARD_OF
     alien = strange.mean() > _ALIEN
@@ -148,6 +150,12 @@ def predict(
             f"Far more votes than any past story had by then came to {strange.sum():,} of these "
             f"{len(table):,}. {'The site is unlike the past, so all' if alien else 'Those'} "
             "forecasts get no interval, and are not to be trusted. Learn from this site's own past."
+        )
+    picked = ends.promoted.mean() > 0.9 and outcomes.promoted.mean() < 0.5
+    if picked and ends.promoted.count() >= FEWEST_PAST:
+        notes.append(
+            "Nearly all these stories were promoted, and few of the past ones. If they were picked "
+            "for that, the forecasts are too low. Learn from stories picked in the same way."
         )
     return Prediction(table, scores, level, horizon, len(past), tuple(notes))
 

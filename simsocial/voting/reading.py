@@ -33,6 +33,7 @@ _COUNTS = {
     "rank": Column("number", ("position",), required=False),
     "new_fans": Column("number", required=False),
     "by_fan": Column("text", required=False),
+    "direction": Column("text", ("vote", "dir", "vote_type", "value"), required=False),
     "dist": Column("number", required=False),
     "submitted_at": _SUBMITTED,
 }
@@ -43,6 +44,8 @@ _STORIES = {
     "submitter_fans": Column("number", ("fans", "followers"), required=False),
 }
 _YES, _NO = ["true", "1", "1.0", "yes"], ["false", "0", "0.0", "no"]
+_AGAINST = ["-1", "-1.0", "down", "downvote", "dislike"]
+_SETTLING = 24  # hours, by which nearly every story that is still gaining votes has had one
 _LONGEST_IN_HOURS = 20_000
 
 
@@ -82,6 +85,11 @@ def read_votes(
             f"{table.name}: 'id' differs on every row, so it seems to number the votes. "
             "Name the column of stories, with --column story=NAME."
         )
+    if not is_log:
+        _refuse_one_time_a_story(table, rows)
+    elif about.submitted_at.isna().all():
+        older = _older_than_record(rows, notes)
+        rows, about = rows[~rows["row"].isin(older)], about.drop(older)
     rows = (_distinct_votes if is_log else _rising_scores)(rows, notes)
     history = _assemble(rows, about, is_log, last if end is None else end * unit, lifetime, notes)
     return history if network is None else mark_fans(history, network)
@@ -190,6 +198,11 @@ def _rows(
     if not usable.any():
         raise InputError(f"{table.where(0)}: no row has both a story and a score. Check the file.")
     _note(notes, "Dropped {} with no story or no score.", (~usable).sum(), "row")
+    if is_log and "direction" in table:
+        against = pc.is_in(pc.utf8_lower(table["direction"]), pa.array(_AGAINST)).to_numpy()
+        _refuse(table, against & against.all(), "every vote is against its story")
+        _note(notes, "Dropped {} against a story.", against.sum(), "vote")
+        usable &= ~against
     born = about.submitted_at.to_numpy()[codes[0]]
     _refuse(
         table, usable & (rows.time < born - 1e-6), "this is dated before the story's submission"
@@ -206,6 +219,34 @@ def _in_order(rows: pd.DataFrame) -> pd.DataFrame:
 def _note(notes: list[str], sentence: str, amount: int, noun: str) -> None:
     if amount:
         notes.append(sentence.format(words.count(int(amount), noun)))
+
+
+def _refuse_one_time_a_story(table: tables.Table, rows: pd.DataFrame) -> None:
+    """A site's own field of time says when a story was posted, whenever it was fetched."""
+    by_story = rows.groupby("row")[["time", "votes"]]
+    changes = (by_story.max() > by_story.min()).any()
+    if changes.votes and not changes.time:
+        header = table.headers["time"]
+        raise InputError(
+            f"{table.name}: a story's score changes but its {header!r} never does, so that is not "
+            "the time of the snapshot. Name the one that is, as in --column time=NAME "
+            f"--column submitted_at={header}."
+        )
+
+
+def _older_than_record(rows: pd.DataFrame, notes: list[str]) -> pd.Index:
+    """A log cut from a running site opens with a rush of stories whose early votes are missing."""
+    opened = rows.groupby("row").time.first() - rows.time.min()
+    early = opened < _SETTLING
+    hourly = (~early).sum() / max(opened.max() - _SETTLING, 1)
+    if early.mean() > 0.5 or (opened < 1).sum() < 20 + 3 * hourly:
+        return opened.index[:0]
+    notes.append(
+        "The record opens with a rush of stories, which must be older than it. Left out the "
+        f"{early.sum():,} first seen in its first {_SETTLING} hours. To keep them, give "
+        "--stories with submitted_at."
+    )
+    return opened.index[early]
 
 
 def _distinct_votes(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:

@@ -8,7 +8,7 @@ from scipy import stats
 import simsocial
 from simsocial import studies, voting
 from simsocial.voting.exposure import expose
-from simsocial.voting.lognormal import fit_population
+from simsocial.voting.lognormal import Population, fit_population
 from simsocial.voting.ranks import fit_ranks
 
 
@@ -86,6 +86,18 @@ def test_intervals_cover_and_would_not_if_the_views_were_wrong(mixed):
 def test_intervals_allow_for_repeated_views_on_a_real_network(run):
     stories = with_truth(voting.fit(studies.votes_of(run)), run).dropna(subset="promoted_at")
     assert stories.truth.between(stories.low, stories.high).mean() > 0.9
+
+
+def test_intervals_allow_for_fans_who_were_not_counted(run):
+    stories = with_truth(voting.fit(bare_log(run)), run).dropna(subset=["promoted_at", "low"])
+    assert stories.truth.between(stories.low, stories.high).mean() > 0.9
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_story_with_one_snapshot_or_no_views_overflows_nothing():
+    scores = {"time": [0, 5, 6], "story": [1, 1, 2], "score": [1, 50, 1]}
+    assert voting.fit(voting.read_votes(pd.DataFrame(scores))).stories.views[1] == 0
+    assert np.isfinite(Population(-5, 3).peak(np.array([99.0]), np.zeros(1))).all()
 
 
 def test_a_busier_site_is_rescaled_when_its_fans_are_known(busy):

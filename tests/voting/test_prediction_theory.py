@@ -40,6 +40,12 @@ def test_over_five_runs_forecasts_are_calibrated_and_beat_the_baseline(site, gai
             assert 0.87 <= coverage <= 0.93
 
 
+def test_stories_picked_for_their_promotion_are_noticed(history, past):
+    for stories, picked in (history, False), (history.select(history.votes > 100), True):
+        cautions = voting.predict(stories, past, hours=4).cautions()
+        assert any("picked" in caution for caution in cautions) == picked
+
+
 def test_forecasts_are_calibrated_and_beat_the_baseline(history, past):
     prediction = voting.predict(history, past, hours=4)
     gain, coverage = scores(prediction)

@@ -149,6 +149,7 @@ def test_any_saving_of_a_log_gives_the_same_votes(
 @settings(max_examples=40)
 @given(st.lists(st.tuples(st.integers(0, 9), st.integers(1, 3), st.integers(1, 50)), min_size=1))
 def test_snapshots_in_any_order_give_each_storys_highest_score_so_far(rows):
+    rows = [*rows, (0, 4, 1), (1, 4, 1)]  # or the times might be those of posting
     history = voting.read_votes(pd.DataFrame(rows, columns=["time", "story", "score"]))
     stories = history.stories.story.to_numpy()[history.counts["row"]]
     assert len(stories) == len({row[:2] for row in rows})
@@ -181,3 +182,27 @@ def test_the_real_files(data):
     news = voting.read_votes(data / "hn-front-page-2021h1.csv.gz")
     assert len(news) == 15_965
     assert "Dropped 6,753 rows with no story or no score." in news.notes
+
+
+def test_votes_against_a_story_are_not_counted_for_it(read):
+    history = read("time,user,story,vote\n1,a,s,1\n2,b,s,-1\n3,c,s,1\n")
+    assert history.counts.user.tolist() == ["a", "c"]
+    assert "Dropped 1 vote against a story." in history.notes
+
+
+def test_the_time_of_posting_is_not_taken_for_that_of_a_snapshot(read):
+    text = "id,created_utc,score,fetched\n7,1600000000,3,1600003600\n7,1600000000,9,1600007200\n"
+    with pytest.raises(InputError, match="'created_utc' never does"):
+        read(text)
+    history = read(text, columns={"time": "fetched", "submitted_at": "created_utc"})
+    assert history.counts.age.tolist() == pytest.approx([0, 1, 2])
+
+
+def test_stories_older_than_a_log_are_left_out():
+    # A story every half hour, each with a vote an hour for 20 hours.
+    whole = log([(story / 2 + age, age, story) for story in range(300) for age in range(20)])
+    assert len(voting.read_votes(whole)) == 300
+    history = voting.read_votes(whole.query("time >= 50"))
+    assert history.stories.story.tolist() == list(range(148, 300))
+    assert (history.votes == 20).all()
+    assert len(history.notes) == 2  # that, and the unit of time
