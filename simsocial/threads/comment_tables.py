@@ -127,10 +127,13 @@ def _keys(table: tables.Table) -> Identifiers:
 
 def _own_ids(table: tables.Table) -> pa.Array:
     """The comments' ids in one piece."""
-    own = table["comment_id"]
-    _discard(table, "comment_id", "parent_id", "thread_id")
-    kind = pa.large_string() if is_text(own) else own.type
-    return pa.concat_arrays([unprefixed(chunk).cast(kind) for chunk in own.chunks])
+    chunks, pieces = table["comment_id"].chunks, []
+    kind = pa.large_string() if is_text(chunks[0]) else pa.int64()
+    while chunks:  # a few at a time, since they share their pages of memory with the other ids
+        _discard(table, "comment_id", "parent_id", "thread_id")
+        pieces.append(pa.concat_arrays([unprefixed(chunk).cast(kind) for chunk in chunks[:16]]))
+        del chunks[:16]
+    return pa.concat_arrays(pieces)
 
 
 def _times(table: tables.Table, text_ids: bool) -> tuple[NDArray[np.float64], tuple[str, ...]]:

@@ -16,6 +16,8 @@ from simsocial.threads.models import Model, TreeLike, as_tree, model_named
 from simsocial.threads.newton import Peak, Secant, climb, invert
 from simsocial.threads.weights import Power, Weights, weights_of
 
+Start = tuple[Floats, tuple[Secant, ...]]
+
 Z_95 = 1.959964
 
 _PILOT = 40_000  # comments in the sample that finds the neighbourhood of the peak
@@ -37,6 +39,8 @@ class Fit:
     notes: tuple[str, ...]
     weights: Weights
     """Where the search ended. These grow threads like the data even if they are not unique."""
+    secants: tuple[Secant, ...] = dataclasses.field(default=(), compare=False)
+    """What the search learned of the curvature, which shortens a fit to similar threads."""
 
     @property
     def unidentified(self) -> tuple[str, ...]:
@@ -101,7 +105,7 @@ class Fit:
         data.update(aic=self.aic, unidentified=list(self.unidentified))
         for part in ("params", "stderr"):
             data[part] |= dict.fromkeys(self.unidentified)
-        del data["weights"]
+        del data["weights"], data["secants"]
         return data
 
     def to_yaml(self, extends: str | None = "digg-2006") -> str:
@@ -144,7 +148,8 @@ def fit_threads(
 ) -> Fit:
     """Fit some of a forest's threads, starting from a fit to similar ones if there is one."""
     sizes = likelihood.forest.sizes[threads]
-    start = None if near is None else model.point(near.weights)
+    choices = int(np.maximum(sizes - 1, 0).sum())
+    start = near and (model.point(near.weights), _scaled(near.secants, choices, near.choices))
     # With the exact curvature more digits cost one more pass. Without it, they cost several.
     tolerance = 1e-6 if model.family is Power else 1e-3
     peak = _find_peak(likelihood, model, threads[sizes > 1], start, tolerance)
@@ -155,23 +160,26 @@ def fit_threads(
         stderr=dict(zip(model.names, errors.tolist(), strict=True)),
         log_likelihood=peak.height,
         threads=len(threads),
-        choices=int(np.maximum(sizes - 1, 0).sum()),
+        choices=choices,
         notes=tuple(_notes(likelihood.forest, threads, model, peak, np.isnan(values))),
         weights=model.weights(peak.point),
+        secants=peak.secants,
     )
 
 
+def _scaled(secants: tuple[Secant, ...], comments: int, learned_on: int) -> tuple[Secant, ...]:
+    return tuple((move, fall * comments / max(learned_on, 1)) for move, fall in secants)
+
+
 def _find_peak(
-    likelihood: Likelihood, model: Model, threads: Indices, start: Floats | None, tolerance: float
+    likelihood: Likelihood, model: Model, threads: Indices, start: Start | None, tolerance: float
 ) -> Peak:
     """The highest peak. A sample of the threads finds the way, so all are read only a few times."""
     basis, comments = model.basis, likelihood.forest.sizes[threads].sum()
-    secants: tuple[Secant, ...] = ()
     if start is None and comments > 4 * _PILOT and len(threads) > 100:
         sample = threads[:: int(min(comments // _PILOT, 12))]
         pilot = _find_peak(likelihood, model, sample, None, tolerance=0.01)
-        scale = comments / likelihood.forest.sizes[sample].sum()
-        start, secants = pilot.point, tuple((move, scale * fall) for move, fall in pilot.secants)
+        start = pilot.point, _scaled(pilot.secants, comments, likelihood.forest.sizes[sample].sum())
 
     def evaluate(point: Floats) -> Peak:
         score = likelihood.score(model.weights(point), threads, model.needs_authors)
@@ -179,7 +187,7 @@ def _find_peak(
 
     bounds = np.array([free.bounds for free in model.free], float)
     with np.errstate(all="ignore"):  # some weights give the data no chance at all
-        warm = None if start is None else evaluate(start)._replace(secants=secants)
+        warm = None if start is None else evaluate(start[0])._replace(secants=start[1])
         feet = [warm] if warm and warm.is_finite else map(evaluate, model.starts())
         peaks = [climb(evaluate, foot, bounds, model.family is Power, tolerance) for foot in feet]
     return max(peaks, key=lambda peak: peak.height)
