@@ -149,7 +149,9 @@ def fit_threads(
     """Fit some of a forest's threads, starting from a fit to similar ones if there is one."""
     sizes = likelihood.forest.sizes[threads]
     choices = int(np.maximum(sizes - 1, 0).sum())
-    start = near and (model.point(near.weights), _scaled(near.secants, choices, near.choices))
+    start = None
+    if near is not None:
+        start = model.point(near.weights), _scaled(near.secants, choices, near.choices)
     # With the exact curvature more digits cost one more pass. Without it, they cost several.
     tolerance = 1e-6 if model.family is Power else 1e-3
     peak = _find_peak(likelihood, model, threads[sizes > 1], start, tolerance)
