@@ -45,7 +45,8 @@ def from_links(
     links.view("<i8").sort()
     fans = links["fan"].astype(np.int32)
     first_fan = np.zeros(len(ids) + 1, np.int64)
-    np.cumsum(fan_counts[ranked], out=first_fan[1:])
+    first_fan[1:] = fan_counts[ranked]
+    first_fan.cumsum(out=first_fan)
 
     size = f"{count(len(ids), 'user')} and {count(len(fans), 'link')}"
     dropped = f"Dropped {count(self_loops, 'self-loop')} and {count(repeats, 'repeat')}."
@@ -74,15 +75,16 @@ def _parts(array: NDArray[Any]) -> list[NDArray[Any]]:
 def _ranked(fan_counts: NDArray[np.int32], ids: NDArray[Any]) -> NDArray[Any]:
     """The users by fans, most first, and then by id."""
     by_id = _order(ids)
-    keys = np.arange(len(ids)) - (fan_counts[by_id].astype(np.int64) << 32)
-    keys.sort()  # several times as fast as a stable argsort
-    return by_id[keys & (2**32 - 1)]
+    keys = np.empty(len(ids), [("place", "<i4"), ("lack", "<i4")])
+    keys["place"], keys["lack"] = np.arange(len(ids), dtype=np.int32), -fan_counts[by_id]
+    keys.view("<i8").sort()  # several times as fast as a stable argsort
+    return by_id[keys["place"]]
 
 
-def _order(ids: NDArray[Any]) -> NDArray[Any]:
+def _order(ids: NDArray[Any]) -> NDArray[np.int32]:
     if ids.dtype != object:
-        return np.argsort(ids, kind="stable")
+        return np.argsort(ids, kind="stable").astype(np.int32)
     import pyarrow as pa  # several times as fast as NumPy at sorting text
     import pyarrow.compute as pc
 
-    return pc.sort_indices(pa.array(ids, pa.large_string())).to_numpy().astype(np.int64)
+    return pc.sort_indices(pa.array(ids, pa.large_string())).to_numpy().astype(np.int32)

@@ -20,12 +20,13 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-BLOCK = 4_000_000
+BLOCK = 2_000_000
 """The characters parsed at a time: few enough for Ctrl-C to be heard."""
 LONGEST_ROW = 50_000_000
 
 _HEAD = 300_000
 _DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zstd.ZstdError, zipfile.BadZipFile)
+_STAND_INS = ("<!doctype html", "<html", "version https://git-lfs.")
 _NOT_TEXT = "is not UTF-8 text. Save it as CSV in UTF-8, or as Parquet."
 
 
@@ -42,6 +43,10 @@ class TextFile:
             head = next(blocks, "")
         if "\0" in head[:200] or head[257:262] == "ustar":
             raise InputError(f"{self.path}: {_NOT_TEXT}")
+        if head.lstrip()[:40].lower().startswith(_STAND_INS):
+            raise InputError(
+                f"{self.path}: is a web page or a Git LFS pointer. Download the raw file instead."
+            )
         if not head.strip():
             raise InputError(f"{self.path}: is empty. Check that it is the right file.")
         return lines_of(head)

@@ -17,6 +17,7 @@ _ROUNDED = (
     "{} is not an exact id: a spreadsheet, or a column of floats, has rounded it. "
     "Export the ids again, as text."
 )
+_SEVERAL = "{} is a list, where one id belongs. Write a row for each."
 
 
 def compact(values: pa.Array) -> pa.Array:
@@ -70,6 +71,9 @@ def _refuse_damaged(text: pa.ChunkedArray) -> None:
         ("+", r"\d([.,]\d+)?[eE]\+\d+", _ROUNDED),
         (".", r"-?\d{16,}\.0", _ROUNDED),
         ("\n", r"(?s:.*\n.*)", "{} runs over the end of a line. Check its quotes."),
+        ("[", r"""\[(\d+|[\d"'{].*[\d"'}])\]""", _SEVERAL),
+        (";", r"\d+(; ?\d+)+", _SEVERAL),
+        ("#", r"\d+\s+#.*", "{} has a comment after the id. Put it on a line of its own."),
         (
             "#",
             cells.SPREADSHEET_ERROR,
@@ -81,6 +85,8 @@ def _refuse_damaged(text: pa.ChunkedArray) -> None:
     if cells.all_match(text, r"\d+|" + _GROUPED):
         cause = "{} is an id written with marks between its thousands. Remove the marks."
         cells.refuse(cells.matches(text, _GROUPED), text, cause)
+    if _holds(text, ","):
+        cells.refuse(cells.matches(text, r"\d+(, ?\d+)+"), text, _SEVERAL)
     last = str(text[-1].as_py()).lower().rstrip(":")
     if last in _TOTALS and pc.mean(pc.ascii_is_decimal(text)).as_py() >= 0.5:
         raise cells.BadCell(len(text) - 1, "this row holds totals, not data. Remove it.")
@@ -123,7 +129,9 @@ def _by_lookup(
     for part, chunk in zip(parts, values.chunks, strict=True):
         part[:] = places = pc.subtract(chunk, low).fill_null(blank).to_numpy()
         present[places] = True
-    code_of = np.cumsum(present, dtype=np.int32) - 1
+    code_of = present.astype(np.int32)
+    code_of[0] -= 1
+    code_of.cumsum(dtype=np.int32, out=code_of)
     code_of[blank] = -1
     for part in parts:
         part[:] = code_of[part]

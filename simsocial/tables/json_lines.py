@@ -1,4 +1,4 @@
-"""JSON Lines, and a JSON array of objects."""
+"""JSON Lines, and a JSON array of objects, bare or as an API wraps it."""
 
 import json
 import re
@@ -18,6 +18,7 @@ from simsocial.tables.sources import Batch, Source, flattened, whole
 _FILLER = re.compile(r"\s*($|#|//|null\s*$)")
 _TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
 _MOST_LEVELS = 4  # of objects within objects, whose fields count as columns
+_WRAPPERS = ("data", "hits", "items", "results", "records", "rows")
 
 Path = tuple[str, ...]
 
@@ -33,10 +34,9 @@ class JsonRecords(Source):
 
     def __init__(self, file: TextFile, head: Sequence[str], wanted: Wanted) -> None:
         self.file, self.name = file, str(file.path)
-        first = next(line for line in head if not _FILLER.match(line))
-        self.array = self._whole_array() if first.lstrip().startswith("[") else None
+        self.array = self._array(head, wanted)
         self.types: dict[Path, set[type]] = {}
-        for record in self.array or self._records(head, 1):
+        for record in self._records(head, 1) if self.array is None else self.array:
             self._note_keys(record, ())
         if self.array is None and wanted.missing(wanted.match(self._names())):
             # A dump of items can start with many that have no parent.
@@ -109,13 +109,24 @@ class JsonRecords(Source):
             if not _FILLER.match(line)
         ]
 
-    def _whole_array(self) -> list[dict[str, Any]]:
+    def _array(self, head: Sequence[str], wanted: Wanted) -> list[dict[str, Any]] | None:
+        """All the objects, unless the file has one on each line."""
+        at, first = next(each for each in enumerate(head, 1) if not _FILLER.match(each[1]))
+        if first.lstrip().startswith("[") or first.rstrip().endswith(("{", "[")):
+            pages = [self._decode(self._whole_text(), 1)]
+        elif _items(record := self._decode(first, at)) != [record] and not wanted.match([*record]):
+            pages = self._records(lines_of(self._whole_text()), 1)
+        else:
+            return None
+        items = [item for page in pages for item in _items(page)]
+        return [self._object(item, f"item {number}") for number, item in enumerate(items, 1)]
+
+    def _whole_text(self) -> str:
         blocks: list[str] = []
         for block in self.file.blocks():
             blocks.append(block)
             memory.require(10 * sum(map(len, blocks)), self.name, "Save it as JSON Lines.")
-        items = self._decode("".join(blocks), 1)
-        return [self._object(item, f"item {number}") for number, item in enumerate(items, 1)]
+        return "".join(blocks)
 
     def _decode(self, text: str, first_line: int) -> Any:
         try:
@@ -131,6 +142,19 @@ class JsonRecords(Source):
         if not isinstance(item, dict):
             raise InputError(f"{self.name}, {place}: is not a JSON object. Write one object a row.")
         return item
+
+
+def _items(page: Any) -> list[Any]:
+    """The items of an array, or of the one array in an API's answer. A record is its own item."""
+    if isinstance(page, list):
+        return page
+    arrays = [
+        name
+        for name, value in page.items()
+        if isinstance(value, list) and all(isinstance(item, dict) for item in value)
+    ]
+    is_answer = len(arrays) == 1 and arrays[0] in _WRAPPERS and "id" not in page
+    return page[arrays[0]] if is_answer else [page]
 
 
 def _nested(fields: dict[Path, pa.DataType]) -> list[pa.Field]:

@@ -224,6 +224,11 @@ def _is_title(row: Row) -> bool:
     )
 
 
+def _is_rule(row: Row) -> bool:
+    """Whether it is the line that Markdown and database shells draw under a header."""
+    return all(re.fullmatch(r"(:?-{3}[-+:]*)?", cell) for cell in row.cells)
+
+
 def _is_pandas_header(row: Row) -> bool:
     """Whether it is `,0,1,2`, as pandas heads columns that have no names."""
     return len(row.cells) > 1 and row.cells == ["", *map(str, range(len(row.cells) - 1))]
@@ -270,6 +275,7 @@ def _under_header(
     dialect: Dialect, rows: Sequence[Row], at: int, wanted: Wanted, origin: str
 ) -> Layout:
     header, below = _names(rows[at]), list(rows[at + 1 :])
+    last = below.pop(0) if below and _is_rule(below[0]) else rows[at]
     width = _width(below) or len(header)
     if width > len(header):
         wide = [row.cells for row in below if len(row.cells) == width]
@@ -282,7 +288,7 @@ def _under_header(
     used = len(header) - next((n for n, name in enumerate(reversed(header)) if name), 0)
     by_position = max(wanted.positions().values(), default=-1) + 1
     places = wanted.locate(header[: max(used, by_position)], f"{origin}, line {rows[at].line}")
-    first_line = rows[at].line + 1 + sum(cell.count("\n") for cell in rows[at].cells)
+    first_line = last.line + 1 + sum(cell.count("\n") for cell in last.cells)
     return Layout(dialect, first_line, header, places, below, named=True)
 
 

@@ -1,5 +1,7 @@
 """Edge lists: which user is the fan, and what is a link and what a header."""
 
+import json
+
 import networkx as nx
 import pandas as pd
 import pytest
@@ -7,6 +9,7 @@ import pytest
 from simsocial import InputError, load_scenario, networks
 
 LINKS = {(1, 2), (3, 2), (2, 4)}
+RECORDS = [{"source": fan, "target": followed} for fan, followed in sorted(LINKS)]
 
 
 @pytest.fixture
@@ -38,6 +41,16 @@ def links(tmp_path):
         "My network\nwho whom\n1 2\n3 2\n2 4\n",
         "Target,Weight,Source\n2,9,1\n2,9,3\n4,9,2\n",
         "user,follower\n2,1\n2,3\n4,2\n",
+        "user,followers\n2,1\n2,3\n4,2\n",
+        "Channel;Subscriber\n2;1\n2;3\n4;2\n",
+        "user,friend,followers\n1,2,9\n3,2,9\n2,4,9\n",
+        "time,user,target\n9,1,2\n9,3,2\n9,2,4\n",
+        "| fan | followed |\n|---|:---:|\n| 1 | 2 |\n| 3 | 2 |\n| 2 | 4 |\n",
+        " fan | followed\n-----+------\n   1 |  2\n   3 |  2\n   2 |  4\n(3 rows)\n",
+        json.dumps({"data": RECORDS, "next": None}),
+        json.dumps({"pages": 1, "hits": RECORDS}, indent=2),
+        "\n".join(json.dumps({"data": page}) for page in (RECORDS[:2], RECORDS[2:], [])),
+        "\n".join(json.dumps(record | {"data": []}) for record in RECORDS),
         "user_id,friend_id\n1,2\n3,2\n2,4\n",
         '"from" "to"\n"1" 1 2\n"2" 3 2\n"3" 2 4\n',
         "\ufefffan,followed\n1,2\n\ufefffan,followed\n3,2\n2,4\n",
@@ -53,6 +66,7 @@ def test_forms_of_one_network(text, links):
     [
         ("2,1\n2,3\n4,2", {"direction": "fan_second"}),
         ("source,target\n2,1\n2,3\n4,2", {"direction": "fan_second"}),
+        ("user,fans\n2,1\n2,3\n4,2", {"direction": "fan_second"}),
         ("followed,fan\n2,1\n2,3\n4,2", {"direction": "fan_second"}),
         ('"0","99","1","2"\n"1","99","3","2"\n"0","0","2","4"', {"columns": (3, 4)}),
         ("w,b,a\n0,2,1\n0,2,3\n0,4,2", {"columns": ("a", "b")}),
@@ -72,6 +86,8 @@ def test_both_directions(links):
     ("text", "options", "expected"),
     [
         ("ann,bob\nbob,cy", {}, {("ann", "bob"), ("bob", "cy")}),
+        ("5 4\n0 1\n0 1\n0 1\n0 1", {"columns": (1, 2)}, {(5, 4), (0, 1)}),
+        ("fan,followed\n[deleted],[1st]", {}, {("[deleted]", "[1st]")}),
         ("u1,u2\nu3,u4", {}, {("u1", "u2"), ("u3", "u4")}),
         ("ann,bob\ncy,di", {"columns": (1, 2)}, {("ann", "bob"), ("cy", "di")}),
         ("ann,bob\ncy,di", {"columns": ("ann", "bob")}, {("cy", "di")}),
@@ -100,6 +116,14 @@ def test_names_as_ids(text, options, expected, links):
         ("1 2\n3 2\n2", {}, "line 3: has 1 cell"),
         ("1\n3 2\n2 4", {}, "line 1: has 1 cell"),
         ("1,2\n3,4\nfan,followed\n5,6", {}, "line 3: this looks like the header"),
+        ("source,target,following\n1,2,0", {}, "each of .* could hold users"),
+        ("user,friend,source\n1,2,web", {}, "each of .* could hold users"),
+        ("5 4\n0 1\n1 2\n2 3\n3 4", {}, "line 1: 5 and 4 look like the numbers of users"),
+        ('user,friend\n2,1\n1,"2,3"', {}, "line 3: .* is a list"),
+        ('user,following\n1,"[2, 3]"', {}, "line 2: .* is a list"),
+        ('{"nodes": [{"id": 1}], "links": [{"source": 1, "target": 1}]}', {}, "is a list"),
+        ("fan,followed\n1,2 # best\n2,3", {}, "line 2: .* has a comment"),
+        ("version https://git-lfs.github.com/spec/v1\noid sha256:4d\nsize 12", {}, "raw file"),
         ("who,fan\n1,2", {}, "no column is called followed"),
         ("fan,followed\n1,2", {"direction": "fan_second"}, "in doubt"),
         ("target,source\n1,2", {"direction": "fan_second"}, "in doubt"),
