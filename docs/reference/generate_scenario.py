@@ -222,7 +222,7 @@ def markdown() -> str:
         lines += section_page(name, nodes[name]) + ([notes[name], ""] if name in notes else [])
     limits = {
         "Bytes in a YAML file": documents.MOST_BYTES,
-        "Values in it, with aliases written out": documents.MOST_VALUES,
+        "Lines in it, and values with aliases written out": documents.MOST_VALUES,
         "Keys in one mapping": documents.MOST_KEYS,
         "Levels of nesting": documents.MOST_LEVELS,
         "Files that extend one another": loading.MOST_EXTENDS,

@@ -32,6 +32,9 @@ def find(source: str | Path, folder: Path | None = None, experiment: bool = Fals
     if os.path.exists(path):  # noqa: PTH110 (Path's raises on a name that is too long)
         return path
     what = "experiment" if experiment else "scenario"
+    if source in bundled(not experiment):
+        other, command = ("a scenario", "run") if experiment else ("an experiment", "experiment")
+        raise InputError(f"{source} is {other}. Use `simsocial {command} {source}`.")
     nearby = [file.name for file in path.parent.glob("*.y*ml")]
     raise InputError(
         f"there is no bundled {what} {str(source)!r:.200} and no file {path!s:.200}. "

@@ -65,7 +65,10 @@ def read_document(path: str | Path) -> Document:
         raise InputError(f"{path}: is larger than {MOST_BYTES:,} bytes. Is it the right file?")
     data, lines = _parse(content, str(path))
     if data is None:
-        raise InputError(f"{path}: is empty. Write some keys, such as `extends: digg-2006`.")
+        raise InputError(
+            f"{path}: is empty. Write some keys, such as `extends: digg-2006` in a scenario "
+            "or `base: digg-2006` in an experiment."
+        )
     if not isinstance(data, dict):
         raise InputError(f"{path}: holds no keys. Write lines of the form `key: value`.")
     return Document(path, _anchored(data, (), path.absolute().parent), lines)
@@ -102,8 +105,11 @@ def _anchored(value: Any, key: Key, folder: Path) -> Any:
 
 @functools.lru_cache(maxsize=32)  # a loop that loads one scenario often parses it once
 def _parse(content: bytes, origin: str) -> tuple[Any, dict[Key, int]]:
-    if re.search(rb"[\[{]{%d}" % (MOST_LEVELS + 1), content):  # ruamel takes seconds to see it
+    # ruamel would take seconds to get far enough to show either of these.
+    if re.search(rb"[\[{]{%d}" % (MOST_LEVELS + 1), content):
         raise InputError(f"{origin}: {_TOO_DEEP}")
+    if max(content.count(b","), content.count(b"\n")) > MOST_VALUES:
+        raise InputError(f"{origin}: has over {MOST_VALUES:,} values or lines. Use fewer.")
     reader = _Reader(origin)
     try:
         with warnings.catch_warnings(action="ignore"):  # a reused anchor is legal
@@ -127,6 +133,8 @@ def _bad_syntax(error: MarkedYAMLError, content: bytes, origin: str) -> str:
         mend = "Remove the `---` line, or split the file."
     elif b"\xc2\xa0" in content:
         mend += " Replace the file's non-breaking spaces with plain ones."
+    elif "mapping values" in problem:
+        mend += " Put text that holds a colon in quotes."
     elif "escape" in problem:
         mend = "Put text with backslashes in single quotes."
     return f"{origin}, line {mark.line + 1}: this is not valid YAML ({problem}). {mend}"

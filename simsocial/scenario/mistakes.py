@@ -1,6 +1,7 @@
 """Validation, with pydantic's errors turned into the place, the cause and the mend."""
 
 import difflib
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
@@ -88,6 +89,8 @@ def _explain(detail: Mapping[str, Any], model: type[BaseModel], data: Any) -> Mi
         tag = context.get("tag", "")
         cause = f"there is no kind {tag!r:.60}." if tag else "no kind is given."
         return Mistake([(*key, "kind")], f"{cause} {suggest(tag, kinds, 'kinds')}")
+    if problem.startswith("model") and value is not None:
+        return Mistake([key], _not_a_section(value, key, model))
     return Mistake([key], _bad_value(problem, value, context) or f"{detail['msg']}.")
 
 
@@ -112,10 +115,22 @@ def _unknown(key: Key, model: type[BaseModel], location: Sequence[Any]) -> str:
         return f"this key belongs to the kind {' or '.join(kinds)}. Set that kind, or remove it."
     sections = [each for each in sections if kind_of(each) in location[-2:-1]] or sections
     known = [name for section in sections for name in section.model_fields]
+    if len(key) == 1 and "changes" in known:  # loading has taken this key out of a scenario
+        known.append("extends")
     elsewhere = list(dict.fromkeys(".".join(each) for each in all_keys(model) if each[-1] == word))
     if elsewhere and not _nearest(word, known):
         return f"there is no such key here. Did you mean {' or '.join(elsewhere[:3])}?"
     return f"there is no such key. {suggest(word, known, 'keys here')}"
+
+
+def _not_a_section(value: Any, key: Key, model: type[BaseModel]) -> str:
+    mend = _WANTED["model"]
+    if isinstance(value, str) and re.match(r"[\w.]+\s*[:=]", value):
+        mend = "a colon and a space after each key"
+    elif sections := sections_at(model, key):
+        keys = [name for name in sections[0].model_fields if name != "kind"] or ["kind"]
+        mend = f"keys with their values, as in {{{keys[0]}: ...}}"
+    return f"{value!r:.60} will not do here. Write {mend}."
 
 
 def _bad_value(problem: str, value: Any, context: Mapping[str, Any]) -> str | None:

@@ -21,6 +21,7 @@ HOURS_IN = {
     ]
     for name in names.split()
 }
+_BARE = re.compile(rf"{DECIMAL}|[-+]?(nan|inf|infinity)|none|off")
 _AMOUNT = re.compile(rf"({DECIMAL})\s*([a-z]+)\s*")
 _PER = re.compile(rf"({DECIMAL})\s*(?:/|per\s|an?\s)\s*([a-z]+)")
 _PERCENT = re.compile(rf"({DECIMAL})\s*%")
@@ -62,6 +63,8 @@ def _number(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     _refuse_commas(value)
+    if value.strip().lower() in ("none", "off"):
+        raise ValueError(f"{value!r} is not a number. Write one, or null for an optional key.")
     try:
         return int(value) if value.strip().isdecimal() else decimal(value.strip())
     except ValueError:
@@ -81,11 +84,20 @@ def _refuse_commas(text: str) -> None:
 def _count(value: Any) -> Any:
     number = _number(value)
     if isinstance(number, MaybeThousands):
-        raise ValueError(
-            f"the point in {number:.3f} could mark thousands or decimals. "
-            "Write a whole number like 70000 or 70_000."
-        )
+        raise _doubtful_point(number, "a whole number like 70000 or 70_000")
     return number
+
+
+def _amount(value: Any) -> Any:
+    """So many hours or events. 1.250 is a decimal, but the zeros of 1.200 suggest thousands."""
+    number = _number(value)
+    if isinstance(number, MaybeThousands) and f"{number:.3f}".endswith("00"):
+        raise _doubtful_point(number, f"{number:g} or {1000 * number:.0f}")
+    return number
+
+
+def _doubtful_point(number: float, mend: str) -> ValueError:
+    return ValueError(f"the point in {number:.3f} could mark thousands or decimals. Write {mend}.")
 
 
 def _chance(value: Any) -> Any:
@@ -103,16 +115,12 @@ def _unit(name: str) -> float:
 def _hours(value: Any) -> Any:
     if hasattr(value, "total_seconds"):
         return value.total_seconds() / 3600
-    if not isinstance(value, str):
-        return _number(value)
+    if not isinstance(value, str) or _BARE.fullmatch(text := value.strip().lower()):
+        return _amount(value)
     _refuse_commas(value)
-    try:
-        return _number(value)
-    except ValueError:
-        text = value.strip().lower()
     hours, read = 0.0, 0
     while match := _AMOUNT.match(text, read):
-        hours, read = hours + float(match[1]) * _unit(match[2]), match.end()
+        hours, read = hours + _amount(match[1]) * _unit(match[2]), match.end()
     if not read or read < len(text) or "-" in text[1:].replace("e-", ""):
         raise ValueError(f"{value!r:.60} is not a time. Write one like 90 min, 48h or 2 days.")
     return -abs(hours) if text.startswith("-") else hours
@@ -120,8 +128,8 @@ def _hours(value: Any) -> Any:
 
 def _rate(value: Any) -> Any:
     if isinstance(value, str) and (match := _PER.fullmatch(value.strip().lower())):
-        return float(match[1]) / _unit(match[2])
-    return _number(value)
+        return _amount(match[1]) / _unit(match[2])
+    return _amount(value)
 
 
 def _user_id(value: Any) -> Any:
