@@ -9,10 +9,12 @@ import typer
 
 import simsocial
 from simsocial.cli import interrupt, output
+from simsocial.cli.help import PlainHelp
 from simsocial.errors import InputError
 
 app = typer.Typer(
     name="simsocial",
+    cls=PlainHelp,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

@@ -33,9 +33,9 @@ Out = Annotated[
 ]
 AllowCode = Annotated[
     bool,
-    typer.Option("--allow-code", metavar="", help="Run the Python code that the scenario names."),
+    typer.Option("--allow-code", help="Run the Python code that the scenario names."),
 ]
-Json = Annotated[bool, typer.Option("--json", metavar="", help="Print the result as JSON.")]
+Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Workers = Annotated[
     int | None,
     typer.Option("--workers", metavar="N", help="Processes to use. By default, all cores.", min=1),

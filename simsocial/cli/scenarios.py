@@ -27,7 +27,7 @@ def check(
     settings: options.Set = None,
     show: Annotated[
         bool,
-        typer.Option("--show", metavar="", help="Print every key with its value, as YAML."),
+        typer.Option("--show", help="Print every key with its value, as YAML."),
     ] = False,
     as_json: options.Json = False,
 ) -> None:
@@ -125,7 +125,7 @@ def scenarios(
     ] = None,
     schema: Annotated[
         bool,
-        typer.Option("--schema", metavar="", help="Print the JSON Schema of scenario files."),
+        typer.Option("--schema", help="Print the JSON Schema of scenario files."),
     ] = False,
     as_json: options.Json = False,
 ) -> None:

@@ -1,6 +1,7 @@
 """`simsocial check` and `simsocial scenarios`."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -20,6 +21,14 @@ def test_all_that_is_bundled_is_listed_and_valid(experiment, capsys):
     for name in listed:
         assert invoke(["check", name]) == 0
         assert f"{name} is a valid {kind}." in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("command", [[], ["check"], ["fit", "threads"]])
+def test_help_shows_no_python_types(command, capsys):
+    assert invoke([*command, "--help"]) == 0
+    shown = capsys.readouterr().out
+    assert "Usage" in shown
+    assert not re.search(r"<(bool|str|list)|\{FILE", shown)
 
 
 @pytest.mark.parametrize(
