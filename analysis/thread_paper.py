@@ -85,7 +85,8 @@ def main(out: Path) -> None:
     for name, table in {"Table 1": table_1(sites), "Table 2": table_2(sites)}.items():
         table.to_csv(out / f"{name.lower().replace(' ', '-')}.csv")
         page.table(table, f"{name}, as printed and as we find it.")
-        print(table.round(3).to_string(), end="\n\n")
+        cells = table.map(words.cell if name == "Table 1" else "{:.3f}".format)
+        print(f"\n{name}\n{cells.to_string()}")
     add("1", cascades(sites, "data"), "Threads of about 100 comments.")
     add("3a", sizes(sites, thread_figures.binned, "Share of threads"), "Sizes.")
     add("3b", sizes(sites, thread_figures.tail, "Share at least as large"), "Sizes, cumulated.")
@@ -97,13 +98,15 @@ def main(out: Path) -> None:
             add(f"{number}{letter}", draw(site.judgement, site.label), caption)
     page.section("Growth and parameters")
     lines = "Marks are the threads, and lines the fitted model."
-    add("9", evolution(sites, "width", "Width", 0), lines)
-    add("10", evolution(sites, "mean_depth", "Mean depth, the story being 1", 1), lines)
+    width = evolution(sites, "width", "Comments on the fullest level", 0, yscale="log")
+    add("9", width, f"Width as threads grow. {lines}")
+    depth = evolution(sites, "mean_depth", "Mean depth, the story being 1", 1)
+    add("10", depth, f"Depth as threads grow. {lines}")
     fits = pd.DataFrame({site.label: site.fit.params for site in sites}).T
     add("11a", parameters(fits), "The four sites. A mark's area grows with ln β.")
     groups, caption = topics(sites[0])
     add("11b", parameters(groups), caption)
-    page.save(out / "report.html")
+    print(f"\nReport: {page.save(out / 'report.html')}")
 
 
 def table_1(sites: list[Site]) -> pd.DataFrame:
@@ -138,12 +141,12 @@ def _table(rows: dict, columns: str) -> pd.DataFrame:
 
 def cascades(sites: list[Site], model: str) -> Figure:
     shown = {}
-    for site in sites:
+    for seed, site in enumerate(sites):  # on one seed, all four would take much the same turns
         pair = site.forest.select(np.argsort(abs(site.forest.sizes - 100), kind="stable")[:2])
         if model == "data":
             shown[site.label] = pair
         else:
-            shown[f"{site.name}, grown"] = threads.grow(pair, site.fit)
+            shown[f"{site.name}, grown"] = threads.grow(pair, site.fit, seed=seed)
     return draw_forests(shown)
 
 
@@ -157,8 +160,8 @@ def sizes(sites: list[Site], curve, ylabel: str) -> Figure:
 
 
 @styled
-def evolution(sites: list[Site], column: str, ylabel: str, offset: int) -> Figure:
-    figure, axes = canvas("Comments so far", ylabel, xscale="log")
+def evolution(sites: list[Site], column: str, ylabel: str, offset: int, **more) -> Figure:
+    figure, axes = canvas("Comments so far", ylabel, xscale="log", **more)
     for site, marker, colour in zip(sites, MARKERS, style.COLOURS, strict=False):
         steps, values = thread_figures.evolution(site.judgement.data, column)
         axes.plot(steps, values + offset, marker, color=colour, fillstyle="none", label=site.label)

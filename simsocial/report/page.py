@@ -122,6 +122,11 @@ def _prose(text: str) -> Markup:
     return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(words.printable(text)))))
 
 
+def _breakable(text: str) -> Markup:
+    """A name that a narrow column breaks after an underscore, and not within a word."""
+    return Markup("_<wbr>").join(text.split("_"))
+
+
 @functools.cache
 def _template() -> jinja2.Template:
     environment = jinja2.Environment(
@@ -131,5 +136,5 @@ def _template() -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(prose=_prose, printable=words.printable)
+    environment.filters.update(prose=_prose, breakable=_breakable, printable=words.printable)
     return environment.get_template("page.html")

@@ -17,6 +17,7 @@ from simsocial.studies.comparison.result import Comparison, compare
 from simsocial.studies.comparison.votes import READINGS
 from simsocial.studies.metrics import METRICS
 from simsocial.studies.stored_runs import Location, Recipe, write_tables
+from simsocial.studies.wording import amount
 from simsocial.threads.judging import STATISTICS
 
 if TYPE_CHECKING:
@@ -61,7 +62,9 @@ def run_page(run: Run | Comparison, name: str = "") -> Page:
         _promotion(page, comparison)
         _threads(page, comparison)
         _metrics(page, comparison)
-    page.section("The scenario", comparison.run.scenario.description)
+    page.section(
+        "The scenario", comparison.run.scenario.description, comparison.run.network.summary
+    )
     page.details("Every key, as resolved", dump_yaml(comparison.run.scenario))
     return page
 
@@ -167,9 +170,9 @@ def _threads(page: Page, comparison: Comparison) -> None:
 
 def _metrics(page: Page, comparison: Comparison) -> None:
     page.section("Metrics", "Experiments and calibration use these names. A dash is undefined.")
-    rows = [
-        (name, words.percent(value, 3) if METRICS[name].unit == "share" else words.number(value),
-         METRICS[name].label, METRICS[name].population)
-        for name, value in comparison.metrics.items()
-    ]  # fmt: skip
+    rows = []
+    for name, value in comparison.metrics.items():
+        metric = METRICS[name]
+        shown = amount(metric, value) if pd.notna(value) else words.MISSING
+        rows.append((name, shown, metric.label, metric.population))
     page.table(pd.DataFrame(rows, columns=["metric", "value", "what", "over"]))

@@ -52,7 +52,7 @@ def vote_distribution(comparison: Comparison) -> Figure | None:
             1, votes[-1]
         )
         axes.plot(marks, 1 - np.searchsorted(votes, np.rint(marks)) / len(votes), **look)
-    axes.legend(loc="lower left")
+    axes.legend()
     return figure
 
 

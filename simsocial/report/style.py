@@ -114,6 +114,7 @@ class Chart(Figure):
         return svg(self)
 
 
+@styled
 def canvas(
     xlabel: str = "", ylabel: str = "", *, height: float = HEIGHT, wide: bool = False, **more: Any
 ) -> tuple[Chart, Axes]:

@@ -72,7 +72,7 @@ def direct_replies(judgement: Judgement, data_label: str = "data") -> Figure | N
 
     curves = _curves(judgement, data_label, curve)
     for (look, _), shape in zip(curves, [judgement.data, *judgement.grown.values()], strict=True):
-        look["label"] += f", r = {words.number(shape.correlation, 2)}"
+        look["label"] += f" ({words.number(shape.correlation, 2)})"
     labels = "Comments in the thread", "Share that answer the story"
     figure = _compare(curves, *labels, xscale="log", ylim=(0, 1.03))
     if figure is not None:
@@ -120,8 +120,8 @@ FIGURES: dict[str, tuple[Callable[[Judgement, str], Figure | None], str]] = {
     "mean_depth": (mean_depths, "How deep threads go. A direct reply has depth 1."),
     "direct_share": (
         direct_replies,
-        "Direct replies against size. Grey dots are single threads, the rest are means, "
-        "and r is the correlation with log size.",
+        "Direct replies against size. Grey dots are single threads, and the rest are means. "
+        "In brackets is the correlation with log size.",
     ),
     "width_over_time": (width_over_time, "Width as threads grow, over those that get that far."),
     "depth_over_time": (depth_over_time, "Depth as threads grow, over those that get that far."),

@@ -29,7 +29,11 @@ def portrait_title(story: "Portrait") -> str:
 def solve_page(story: "Portrait", cautions: Iterable[str] = ()) -> Page:
     """The report on one story."""
     page = Page(portrait_title(story), "", story.findings(), [*story.cautions(), *cautions])
-    page.section("Votes", "The rate equation follows the average. Single stories stray from it.")
+    page.section(
+        "Votes",
+        "The rate equation follows a story that has no luck, good or bad. Single stories stray "
+        "from it, and near the boundary of promotion so does their mean.",
+    )
     page.figure(figures.pages_figure(story), "The rate equation's votes, by page.")
     page.figure(figures.bands_figure(story), "The same assumptions, played out vote by vote.")
     page.section("Promotion", "Near the boundary, a few early votes decide a story's fate.")
