@@ -82,11 +82,16 @@ def main(out: Path) -> None:
         figure.savefig(out / f"figure-{number}.png")
         page.figure(figure, f"Figure {number}. {caption}")
 
-    for name, table in {"Table 1": table_1(sites), "Table 2": table_2(sites)}.items():
-        table.to_csv(out / f"{name.lower().replace(' ', '-')}.csv")
-        page.table(table, f"{name}, as printed and as we find it.")
-        cells = table.map(words.cell if name == "Table 1" else "{:.3f}".format)
-        print(f"\n{name}\n{cells.to_string()}")
+    def add_table(number: int, table: pd.DataFrame, cell, caption: str) -> None:
+        table.to_csv(out / f"table-{number}.csv")
+        caption = f"Table {number}, as printed and as we find it. {caption}"
+        page.table(table, caption, dict.fromkeys(table, cell))
+        print(f"\nTable {number}\n{table.map(cell).to_string()}")
+
+    caption = "`most_users` is in one thread. `repeated` is the share of threads with a repeat."
+    add_table(1, table_1(sites), words.cell, caption)
+    caption = "The correlations are of log size with the share of direct replies."
+    add_table(2, table_2(sites), "{:.3f}".format, caption)
     add("1", cascades(sites, "data"), "Threads of about 100 comments.")
     add("3a", sizes(sites, thread_figures.binned, "Share of threads"), "Sizes.")
     add("3b", sizes(sites, thread_figures.tail, "Share at least as large"), "Sizes, cumulated.")

@@ -62,9 +62,7 @@ def run_page(run: Run | Comparison, name: str = "") -> Page:
         _promotion(page, comparison)
         _threads(page, comparison)
         _metrics(page, comparison)
-    page.section(
-        "The scenario", comparison.run.scenario.description, comparison.run.network.summary
-    )
+    page.section("The scenario", comparison.run.scenario.description)
     page.details("Every key, as resolved", dump_yaml(comparison.run.scenario))
     return page
 

@@ -143,7 +143,7 @@ def _plain_ticks(axis: Axis) -> None:
         if type(axis.get_major_locator()) is ticker.LogLocator:
             low, high = sorted(axis.get_view_interval())
             steps = (1,) if high > 300 * low else (1, 3) if high > 30 * low else (1, 2, 5)
-            narrow = ticker.MaxNLocator(5)
+            narrow = ticker.MaxNLocator(6, steps=(1, 2, 5, 10))
             axis.set_major_locator(ticker.LogLocator(subs=steps) if high > 10 * low else narrow)
     elif type(axis.get_major_formatter()) is ticker.ScalarFormatter and largest >= 1000:
         axis.set_major_formatter(ticker.FuncFormatter(_tick))

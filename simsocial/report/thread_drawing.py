@@ -25,7 +25,7 @@ def drawn_threads(judgement: Judgement, data_label: str = "data") -> Figure:
 def draw_forests(forests: Mapping[str, Forest]) -> Figure:
     """A column for each forest, and a row for each of its first three threads."""
     rows = min(max(map(len, forests.values())), 3)
-    width = style.WIDTH if len(forests) < 3 else 2 * style.WIDTH
+    width = style.WIDTH if len(forests) <= 3 else 2 * style.WIDTH
     figure = style.Chart(width, rows * min(width / len(forests), 1.9) + 0.3)
     # One pair of axes for all: each more would cost as much time as a whole figure.
     axes = figure.add_axes((0, 0, 1, 1), aspect="equal")
