@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from simsocial import streams
+
 ROOT = Path(__file__).parents[2]
 UV = [sys.executable, "-m", "uv", "--quiet"]
 
@@ -65,3 +67,19 @@ def test_an_installed_copy_works(source, other, tmp_path):
         shutil.copy(ROOT / "pyproject.toml", tmp_path)
         files = [f"tests/site/test_{name}.py" for name in ("mesa", "engines", "theory")]
         run(python, "-m", "pytest", "-q", *files, cwd=tmp_path)
+
+
+@pytest.mark.parametrize("home_is_writable", [True, False])
+def test_a_read_only_install_still_compiles(home_is_writable, tmp_path):
+    package = tmp_path / "simsocial"
+    shutil.copytree(ROOT / "simsocial", package, ignore=shutil.ignore_patterns("__pycache__"))
+    # Permissions do not stop root. A file where a folder should be stops anyone.
+    (package / "__pycache__").touch()
+    home = tmp_path / "home"
+    home.mkdir() if home_is_writable else home.touch()
+    draw = "from simsocial import streams; print(streams.__file__, streams.uniform(1, 2))"
+    folders = {"HOME": str(home), "XDG_CACHE_HOME": str(home / ".cache")}
+    file, drawn = run(sys.executable, "-c", draw, cwd=tmp_path, **folders).split()
+    assert Path(file).parent == package
+    assert float(drawn) == streams.uniform(1, 2)
+    assert any(tmp_path.rglob("*.nbi")) == home_is_writable
