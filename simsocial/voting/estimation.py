@@ -19,7 +19,7 @@ from simsocial.voting.measures import FanGrowth
 from simsocial.voting.parameters import Parameters, checked
 from simsocial.voting.promotions import infer_promotions
 from simsocial.voting.ranks import RankFit, fit_ranks
-from simsocial.voting.scale import TELLING, Scale, beyond_chance, fit_scale, misfits
+from simsocial.voting.scale import TELLING, Scale, beyond_chance, fit_scale, misfits, shifts
 from simsocial.voting.squares import curves, least_squares
 from simsocial.voting.survey import survey
 from simsocial.voting.unbiased import unbiased_interest
@@ -28,7 +28,8 @@ from simsocial.voting.visibility import Floats
 Verdict = Literal["alike", "rescaled", "relative", "unchecked", "misfit"]
 
 _ALIKE = 1.25  # the factor by which the fitted rates may move the views of a site like its scenario
-_MOST_ASTRAY = 1 / 3  # the share of telling stories that may misfit before the model does
+_SHIFTED = 0.04  # the share of those views that they may bring forward or put off
+_MOST_ASTRAY = 1 / 3  # the share of telling stories, or of their votes, that may misfit
 _FEWEST_FOR_POPULATION = 200
 _FANS_IN_DOUBT = 2  # the factor by which fans who were not counted may be more or fewer
 
@@ -136,18 +137,17 @@ def fit(
     )
     progress("Fitting the site", 1, 2)
     exposure = expose(history, seen.moving)
-    views, error = (
-        scale.views(history) if scale else (exposure.total, np.full(len(history), np.nan))
-    )
+    fitted = expose(history, scale.parameters) if scale else exposure
+    error = scale.errors(history) if scale else np.full(len(history), np.nan)
     gained = history.total(history.gained)
     factors = {}
-    if scale and not _is_alike(scale, gained, views, exposure.total):
-        factors, exposure = scale.factors, expose(history, scale.parameters)
+    if scale and scale.p_value <= 0.01 and not _is_alike(history, fitted, exposure):
+        factors, exposure = scale.factors, fitted
     if "new_fans" not in history.counts and (crowd := _crowding(gained, exposure.total)) > 1:
         factors = factors | {"visit_rate": crowd * factors.get("visit_rate", 1), "fan_scale": crowd}
         exposure = expose(history, seen.moving.scaled(**factors))
     site = seen.parameters.scaled(**factors)
-    stories = _estimates(history, exposure, views, error)
+    stories = _estimates(history, exposure, fitted.total, error)
     stories["high"] = np.minimum(stories.high / (1 - checked("repeats", repeats, 0.99)), 1)
     verdict = _verdict(history, stories, scale, bool(factors))
     if verdict not in ("alike", "rescaled"):
@@ -178,11 +178,14 @@ def fit(
     )
 
 
-def _is_alike(scale: Scale, gained: Floats, views: Floats, assumed: Floats) -> bool:
-    """Whether the fitted rates are no surer, or give hardly other views, than the scenario's."""
-    telling = gained >= TELLING
-    moved = np.median(np.abs(np.log((views[telling] + 1e-9) / (assumed[telling] + 1e-9))))
-    return scale.p_value > 0.01 or bool(moved < np.log(_ALIKE))
+def _is_alike(history: History, fitted: Exposure, assumed: Exposure) -> bool:
+    """Whether the fitted rates give about as many views as the scenario's, and about as early."""
+    telling = history.total(history.gained) >= TELLING
+    ratios = (fitted.total[telling] + 1e-9) / (assumed.total[telling] + 1e-9)
+    as_many = np.median(np.abs(np.log(ratios))) < np.log(_ALIKE)
+    as_early = np.median(shifts(history, fitted, assumed)[telling]) < _SHIFTED
+    # Fans who are only assumed put the timing out by themselves.
+    return bool(as_many and (as_early or "new_fans" not in history.counts))
 
 
 def _crowding(gained: Floats, views: Floats) -> float:
@@ -228,11 +231,15 @@ def _estimates(history: History, exposure: Exposure, views: Floats, error: Float
 def _verdict(history: History, stories: pd.DataFrame, scale: Scale | None, moved: bool) -> Verdict:
     if scale is None:
         return "unchecked"
-    if 1 - stories.fits[history.total(history.gained) >= TELLING].mean() > _MOST_ASTRAY:
+    telling = stories[history.total(history.gained) >= TELLING]
+    if (~telling.fits).mean() > _MOST_ASTRAY:
         return "misfit"
     # Only fans who were really counted give views in absolute numbers.
     if not history.from_submission or (moved and "new_fans" not in history.counts):
         return "relative"
+    # A model that is wrong about the front list can still fit the many stories that never reach it.
+    if np.average(~telling.fits, weights=telling.votes) > _MOST_ASTRAY:
+        return "misfit"
     return "rescaled" if moved else "alike"
 
 

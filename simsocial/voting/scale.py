@@ -47,16 +47,15 @@ class Scale:
         errors = np.sqrt(np.diag(self.covariance))
         return [rate for rate, error in zip(self.factors, errors, strict=True) if error > 0.8]
 
-    def views(self, history: History) -> tuple[Floats, Floats]:
-        """Each story's views at these rates, and the standard error of their log."""
+    def errors(self, history: History) -> Floats:
+        """The standard error of the log of each story's views at these rates."""
         # Mean rates serve for the slopes, and are far quicker than lists that really move.
         steady = self.parameters.steady(*history.span)
         views = expose(history, steady).total
         nudged = [steady.scaled(**{rate: math.exp(-0.01)}) for rate in self.factors]
         with np.errstate(divide="ignore", invalid="ignore"):
             slopes = np.array([np.log(views / expose(history, p).total) / 0.01 for p in nudged])
-        errors = np.sqrt(np.einsum("is,ij,js->s", slopes, self.covariance, slopes))
-        return expose(history, self.parameters).total, errors
+        return np.sqrt(np.einsum("is,ij,js->s", slopes, self.covariance, slopes))
 
 
 def log_likelihoods(history: History, parameters: Parameters) -> Floats:
@@ -75,8 +74,21 @@ def misfits(history: History, seen: Exposure) -> Floats:
     rows, votes = history.counts["row"].to_numpy(), history.counts.votes.to_numpy()
     opening = votes[history.first[:-1]]
     share = (votes - opening[rows]) / np.maximum(history.votes - opening, 1)[rows]
-    views = (seen.lists.so_far + seen.fans.so_far) / np.maximum(seen.total, 1e-300)[rows]
-    return np.maximum.reduceat(np.abs(share - views), history.first[:-1])
+    return _widest_gaps(history, share, _share_of_views(history, seen))
+
+
+def shifts(history: History, one: Exposure, other: Exposure) -> Floats:
+    """For each story, the share of its views that come earlier or later in `one` than `other`."""
+    return _widest_gaps(history, _share_of_views(history, one), _share_of_views(history, other))
+
+
+def _share_of_views(history: History, seen: Exposure) -> Floats:
+    totals = np.maximum(seen.total, 1e-300)[history.counts["row"]]
+    return (seen.lists.so_far + seen.fans.so_far) / totals
+
+
+def _widest_gaps(history: History, one: Floats, other: Floats) -> Floats:
+    return np.maximum.reduceat(np.abs(one - other), history.first[:-1])
 
 
 def beyond_chance(misfit: Floats, gained: Floats) -> NDArray[np.bool_]:

@@ -109,6 +109,18 @@ def test_a_busier_site_is_rescaled_when_its_fans_are_known(busy):
     assert stories.truth.between(stories.low, stories.high).mean() > 0.9
 
 
+def test_fans_who_look_sooner_are_fitted_though_they_bring_no_more_views():
+    run = simulate("well-mixed", time__duration="1d", users__friends_rate=0.5)
+    fit = voting.fit(studies.votes_of(run))
+    assert fit.verdict == "rescaled"
+    assert fit.parameters.friends_rate == pytest.approx(0.5, rel=0.1)
+
+
+def test_a_front_list_ranked_by_votes_gets_no_intervals():
+    run = simulate("well-mixed", time__duration="1d", interface__ranking="hacker_news")
+    assert voting.fit(studies.votes_of(run)).verdict == "misfit"
+
+
 def test_a_busier_site_gets_no_intervals_when_they_are_not(busy):
     fit = voting.fit(bare_log(busy))
     assert fit.verdict == "relative"
