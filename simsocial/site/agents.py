@@ -1,9 +1,13 @@
 """A user of the site. Subclass `User` and override any method to give some users other habits."""
 
+import inspect
+import operator
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import mesa
+import numpy as np
+from numpy.typing import NDArray
 
 from simsocial.errors import InputError
 from simsocial.site.kernel import comments, crowd, friends, guards, votes
@@ -24,19 +28,27 @@ class User(mesa.Agent):
     """A view of one user. Her state is the site's, and her methods call the crowd's own rules.
 
     The site makes its users: get one with `site.user(id)`. A subclass's `__init__` takes
-    `(model, row, **options)` and passes the first two on. `unique_id` is the user's own id.
+    `(model, row, **options)` and passes the first two on. `row` is her rank by activity, from 0,
+    and `unique_id` is her own id.
     """
 
     model: "Site"
 
     def __init__(self, model: "Site", row: int) -> None:
-        super().__init__(model)
-        # Mesa 3.3 would keep the model alive for ever, as a key of its table of counters.
-        getattr(mesa.Agent, "_ids", {}).pop(model, None)
-        ids = model.fan_network.ids
-        self.unique_id = row if ids is None else ids[row : row + 1].tolist()[0]
-        self._row, self._state, self._book = row, model._state, model._book
+        self._row, self._state, self._book = operator.index(row), model._state, model._book
         self._via = "friends"
+        model._seat(self)
+        super().__init__(model)
+        self.unique_id = self._ids_of(np.array([row]))[0]
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        for name in filter(lambda name: hasattr(User, name), vars(cls)):
+            if inspect.isgeneratorfunction(vars(cls)[name]):  # it would be called, and never run
+                raise InputError(
+                    f"{cls.__name__}.{name} yields, but the site calls it as a plain method. Move "
+                    "the waiting to another method, and start that with self.model.env.process()."
+                )
 
     views = _tally("views", "How many stories she has seen.")
     votes = _tally("votes", "How many votes she has cast, her submissions included.")
@@ -46,6 +58,12 @@ class User(mesa.Agent):
     def fan_count(self) -> int:
         """How many users follow her."""
         return int(self._state.first_fan[self._row + 1] - self._state.first_fan[self._row])
+
+    @property
+    def fans(self) -> list[Any]:
+        """The ids of the users who follow her."""
+        start, stop = self._state.first_fan[self._row : self._row + 2]
+        return self._ids_of(self._state.fans[start:stop])
 
     # What the calendar calls on her to do: the lines of kernel/crowd.py's `_play` and `_read`.
 
@@ -86,8 +104,12 @@ class User(mesa.Agent):
                 voting = self.wants_to_vote(story)
                 if voting:
                     self.vote(story)
-                if self.wants_to_comment(story, voting):
+                commenting = self.wants_to_comment(story, voting)
+                if commenting:
                     self.reply(story)
+                if voting is None or commenting is None:
+                    name = "wants_to_vote" if voting is None else "wants_to_comment"
+                    raise InputError(f"{type(self).__name__}.{name} must return True or False.")
         self._via = outer
 
     # Her decisions.
@@ -158,6 +180,10 @@ class User(mesa.Agent):
         """Leave the site. Her visits and checks are lost, but her stories still appear."""
         super().remove()
         self.model._dismiss(self._row)
+
+    def _ids_of(self, rows: NDArray) -> list[Any]:
+        ids = self._book.network.ids
+        return (rows if ids is None else ids[rows]).tolist()
 
     def _has_mark(self, story: int, bit: int) -> bool:
         return bool(guards.marks_of(self._state, self._row, int(story)) & bit)

@@ -2,6 +2,7 @@
 
 import functools
 import gc
+import itertools
 import math
 import weakref
 from numbers import Integral
@@ -95,20 +96,32 @@ class Site(mesa.Model):
         self.env.start(self._crowd())
 
         self._users: dict[int, User] = {}
+        self._custom: list[User] = []  # the users of subclasses
         self._dismissed: set[int] = set()
-        self._makers = classes.assign(config, self.fan_network, self.seeds.audience, allow_code)
-        self._state.users["in_python"][
-            slice(None) if engine == "agents" else list(self._makers)
-        ] = 1
-        for row in sorted(self._makers):  # at once, since each may start processes of her own
-            self._user(row)
+        self._other_ids = itertools.count(-1, -1)
+        if engine == "agents":
+            self._state.users["in_python"] = True
+        makers = classes.assign(config, self.fan_network, self.seeds.audience, allow_code)
+        for row in sorted(makers):  # at once, since each may start processes of her own
+            makers[row](self, row)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Site at hour {self.env.now:g} of {self.config.end:g}: {self.story_count:,} stories, "
+            f"{self.vote_count:,} votes, {self.comment_count:,} comments>"
+        )
 
     # Running.
 
     def step(self) -> None:
-        """Move on by `step_size` hours. After the last step, `running` is False."""
+        """Move on by `step_size` hours, and then call the `step` of each user who has one.
+
+        After the last step, `running` is False.
+        """
         if self.running:
             self.run_until(round(self.env.now + self.step_size, 9))  # so that ten 0.1s make 1
+            for user in self._steppers():
+                user.step()
             if self.datacollector:
                 self.datacollector.collect(self)
 
@@ -125,11 +138,23 @@ class Site(mesa.Model):
     def run(self, progress: Progress = silent) -> Run:
         """Run to the end, and give the tables. A site that has something to do each step steps."""
         self._progress = progress
-        if self.datacollector or type(self).step is not Site.step:
+        if self.datacollector or type(self).step is not Site.step or self._steppers():
             self.run_model()
         else:
             self.run_until(math.inf)
         return self.result()
+
+    def run_model(self) -> None:
+        """Step until `running` is False."""
+        while self.running:
+            before = self.env.now
+            self.step()
+            if self.running and self.env.now == before:
+                raise InputError("A step left the clock where it was. Call super().step() in it.")
+
+    def _steppers(self) -> list[User]:
+        custom = (user for user in self._custom if user._row not in self._dismissed)
+        return [user for user in custom if type(user).step is not User.step]
 
     def result(self) -> Run:
         """The tables as they stand. Logs that are streamed can be read only at the end."""
@@ -193,8 +218,9 @@ class Site(mesa.Model):
         return self._user(int(rows_of(self.fan_network, [id_], "user")[0]))
 
     def users_of(self, kind: type[SomeUser]) -> list[SomeUser]:
-        """The users who were given a class, or a subclass of it. Unlike `agents`, this is quick."""
-        return [user for row in self._makers if isinstance(user := self._user(row), kind)]
+        """The users of a class. For a subclass of `User` this is quick, unlike `agents`."""
+        users = self.agents if kind is User else self._custom
+        return [user for user in users if isinstance(user, kind)]
 
     @property
     def agents(self) -> Any:
@@ -215,10 +241,33 @@ class Site(mesa.Model):
         """The classes of user."""
         return list(self.agents_by_type)
 
+    def register_agent(self, agent: mesa.Agent) -> None:
+        """Mesa calls this for each new agent. Those that are not users get the ids -1, -2, ..."""
+        super().register_agent(agent)
+        if not isinstance(agent, User):
+            agent.unique_id = next(self._other_ids)
+        # Mesa 3.3 would keep the model alive for ever, as a key of its table of counters.
+        getattr(mesa.Agent, "_ids", {}).pop(self, None)
+
+    def remove_all_agents(self) -> None:
+        """Remove every agent, the users who have not yet been made included."""
+        for agent in list(self.agents):
+            agent.remove()
+
     def _user(self, row: int) -> User:
-        if row not in self._users:
-            self._users[row] = self._makers.get(row, User)(self, row)
-        return self._users[row]
+        return self._users[row] if row in self._users else User(self, row)
+
+    def _seat(self, user: User) -> None:
+        """Give a new `User` her row. If she is of a subclass, she now plays it in Python."""
+        row, rows = user._row, self.fan_network.users
+        if row in self._users or not 0 <= row < rows:
+            raise InputError(
+                f"Row {row} is not a free row from 0 to {rows - 1}. Use site.user(id)."
+            )
+        self._users[row] = user
+        if type(user) is not User:
+            self._custom.append(user)
+            self._state.users["in_python"][row] = True
 
     def _dismiss(self, row: int) -> None:
         self._dismissed.add(row)

@@ -1,6 +1,7 @@
 """Stories as rules and agents see them: one at a time, or a list's worth as arrays."""
 
 import math
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -131,6 +132,13 @@ class StoryList(_Facts):
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    def __iter__(self) -> Iterator[Story]:
+        return (Story(self._book, number) for number in self.ids.tolist())
+
+    def __repr__(self) -> str:
+        numbers = np.array2string(self.ids, threshold=8)
+        return f"<{len(self):,} stories at hour {self.now:g}: {numbers}>"
 
     def random(self, purpose: str = "") -> NDArray[np.float64]:
         """A uniform number for each story, new at each refresh and for each `purpose`."""

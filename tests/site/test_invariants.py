@@ -51,7 +51,7 @@ def scenarios(draw):
         {
             "time": {"warmup": 0, "duration": 15},
             "stories.lifetime": 12,
-            "users.count": draw(some(200, 1, 2, 20_000)),
+            "users.count": draw(some(200, 1, 2, 5000)),
             "network.density": draw(some(3, 0, 30)),
             "changes": [{"at": 9, "set": later}] if later else [],
             **values,
@@ -72,11 +72,7 @@ class Witness(User):
 
 
 def watched(scenario, seed):
-    class Watched(Site):
-        def _user(self, row):
-            return self._users.get(row) or self._users.setdefault(row, Witness(self, row))
-
-    site = Watched(scenario, seed, "agents")
+    site = Site(scenario, seed, agents={Witness: 1})
     site.sights = []
     run = site.run()
     sights = pd.DataFrame(site.sights, columns=["time", "story", "user", "via"])

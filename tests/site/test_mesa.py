@@ -128,6 +128,61 @@ def test_actions_by_hand_are_guarded():
     assert site.run().comments["parent"].tolist() == [0, 1]
 
 
+def test_a_user_made_by_hand_takes_her_row():
+    class Idle(User):
+        def browse_friends(self):
+            pass
+
+    site = quiet_site()
+    assert Idle(site, site.fan_network.rows(["bob"])[0]) is site.user("bob")
+    assert site.user("bob").fans == ["cy"]
+    assert site.run().votes["user"].tolist() == ["ann"]
+    for row in (site.user("bob")._row, 3, -1):
+        with pytest.raises(InputError, match="not a free row"):
+            User(site, row)
+
+
+def test_users_with_a_step_are_stepped():
+    class Patrol(User):
+        def step(self):
+            for story in self.model.upcoming:
+                self.vote(story, "upcoming")
+
+    run = quiet_site(interest=0, agents={Patrol: ["cy"]}, step_size=4).run()
+    assert run.votes[["time", "user"]].to_numpy().tolist() == [[1, "ann"], [4, "cy"]]
+
+
+def test_other_agents_get_ids_of_their_own():
+    site = Site(small({"users.count": 3}))
+    others = [mesa.Agent(site), site.user(1), mesa.Agent(site)]
+    assert [agent.unique_id for agent in others] == [-1, 1, -2]
+    assert len(site.agents) == 5
+    site.remove_all_agents()
+    assert set(site.run().votes["via"]) == {"submit"}
+
+
+def test_overrides_that_would_silently_do_nothing_are_refused():
+    with pytest.raises(InputError, match=r"Slow\.visit yields"):
+
+        class Slow(User):
+            def visit(self):
+                yield self.model.env.timeout(1)
+
+    class Forgetful(User):
+        def wants_to_vote(self, story):
+            super().wants_to_vote(story)
+
+    with pytest.raises(InputError, match=r"Forgetful\.wants_to_vote must return"):
+        quiet_site(agents={Forgetful: ["bob"]}).run()
+
+    class Stuck(Site):
+        def step(self):
+            pass
+
+    with pytest.raises(InputError, match=r"super\(\)\.step"):
+        Stuck(small()).run()
+
+
 def test_a_removed_user_acts_no_more():
     site = quiet_site()
     site.user("bob").remove()
