@@ -64,8 +64,8 @@ def _promotion(comparison: Comparison) -> str:
         f"The rate equation gets promotion right for {percent(measured.accuracy, 3)} of stories at "
         f"the values measured in this run, and for {percent(printed.accuracy, 3)} at Table 1's. "
         f'Always guessing "not promoted" scores {percent(measured.guess_accuracy, 3)}. At the '
-        f"measured values the equation {foreseen if both + missed else ''}expects {wrong:,} that "
-        f"did not happen{verdict}."
+        f"measured values the equation {foreseen if both + missed else ''}expects "
+        f"{count(wrong, 'promotion')} that did not happen{verdict}."
     )
 
 
@@ -80,8 +80,8 @@ def _votes(comparison: Comparison) -> str:
         )
     return (
         f"The stories that the equation promotes got {_times(measured.promoted_vote_ratio)} the "
-        f"votes that it predicts at the measured values, and half of them ended within "
-        f"{percent(measured.promoted_typical_error)} of their prediction. The whole cohort got "
+        f"votes that it predicts at the measured values, and half of them missed their prediction "
+        f"by over {percent(measured.promoted_typical_error)}. The whole cohort got "
         f"{_times(measured.vote_ratio)} its predicted votes, and {_times(printed.vote_ratio)} "
         "those at Table 1's values. `simsocial explain` traces the gap."
     )
@@ -127,8 +127,7 @@ def _structure(comparison: Comparison, threads: ThreadComparison) -> str:
     returns = any(phase.comments.return_chance for _, phase in scenario.phases())
     if distances["differs"].any() and returns and not outside_the_tree_model(scenario):
         sentence += (
-            " The likely cause is returning commenters: authors come back when they are answered, "
-            "which ties a thread's size and cast to its shape. Set `comments.return_chance` to 0 "
-            "to test the model alone."
+            " The likely cause is returning commenters, whom the tree model does not have: "
+            "`comments.return_chance: 0` turns them off."
         )
     return sentence

@@ -93,6 +93,8 @@ class Gap:
     def _effect_of(self, step: str) -> str:
         rows = self.changes[self.changes["step"] == step].set_index("metric")
         share, votes = rows.loc["promoted_share"], rows.loc["mean_votes"]
+        if not (_is_clear(share) or _is_clear(votes)):
+            return f"Adding {STEPS[step][0]} makes no clear change to promotion or to votes."
         points = f"{number(100 * abs(share.change), 2)} points"
         return (
             f"Adding {STEPS[step][0]} {_move(share, 'the share promoted', points)}, "

@@ -33,7 +33,7 @@ _SOURCE_NAMES = {
     "network": "the network",
     "stories": "which stories arrive",
     "audience": "the audience",
-    "interaction": "their interaction",
+    "interaction": "the interaction of network, stories and audience",
 }
 
 
