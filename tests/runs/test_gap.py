@@ -98,7 +98,7 @@ def test_a_site_with_no_stories_has_a_report_with_no_empty_plot(short):
 def test_a_site_with_no_votes_has_no_gap(short):
     gap = explain_gap(short({"users.count": 1, "users.visit_rate": 0}), replications=2)
     assert (gap.steps["mean_votes"] == 1).all()
-    assert all(text.count("no clear change") == 2 for text in gap_page(gap).findings[1:])
+    assert all("no clear change to promotion or to votes" in t for t in gap_page(gap).findings[1:])
 
 
 def test_the_command_writes_its_tables(command):
