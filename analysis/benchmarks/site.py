@@ -113,7 +113,8 @@ def shapes() -> None:
     for values in LONG_THREADS:
         seconds, run = timed(FEW_STORIES | values)
         views, size = run.stories["views"].sum(), run.cohort["comments"].median()
-        name = f"a view with threads of {size:,.0f}, at {len(run.comments) / views:.2f} comments a view"
+        share = len(run.comments) / views
+        name = f"a view with threads of {size:,.0f}, at {share:.2f} comments a view"
         show(name, default * seconds / views, "times", most=3)
     if data := os.environ.get("SIMSOCIAL_DATA"):
         path = Path(data) / "soc-Slashdot0902.txt.gz"
