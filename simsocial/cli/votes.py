@@ -85,7 +85,7 @@ def fit_votes(
     parameter: reading.Parameter = None,
     sample: Annotated[
         bool,
-        typer.Option("--sample", metavar="", help="These are only some of the site's stories."),
+        typer.Option("--sample", help="These are only some of the site's stories."),
     ] = False,
     stories: reading.Stories = None,
     network: reading.Network = None,

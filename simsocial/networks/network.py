@@ -69,6 +69,10 @@ class Network:
             raise InputError(f"there is no user {unknown!r:.60} in the network, whose ids {some}.")
         return rows
 
+    def ids_of(self, rows: Any) -> Any:
+        """The own ids of the users in a row, or in an array of rows."""
+        return rows if self.ids is None else self.ids[rows]
+
     def with_users(self, users: int) -> "Network":
         """The network with at least this many users. Those added have no links, and new ids."""
         extra = users - self.users
@@ -89,7 +93,7 @@ class Network:
             f"A networkx graph of {self.users:,} users and {self.links:,} links",
             "Work on the network's arrays, first_fan and fans.",
         )
-        ids = np.arange(self.users) if self.ids is None else self.ids
+        ids = self.ids_of(np.arange(self.users))
         followed = np.repeat(ids, self.fan_counts)
         graph = nx.DiGraph()
         graph.add_nodes_from(ids.tolist())

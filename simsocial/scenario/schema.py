@@ -78,6 +78,11 @@ class Scenario(Section):
         """The hour at which a run ends."""
         return self.time.warmup + self.time.duration + self.stories.lifetime
 
+    @property
+    def check_rate(self) -> float:
+        """How often an hour a user checks her friends page: never, if the page is off."""
+        return 0 if self.interface.friends_page == "off" else self.users.friends_rate
+
     def with_values(self, values: Mapping[str, Any], where: Where = lambda key: "") -> "Scenario":
         """A copy with new values for some dotted keys. `where` tells errors their place."""
         return overlay(self, [Layer(values, where)])

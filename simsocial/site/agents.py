@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 import mesa
 import numpy as np
-from numpy.typing import NDArray
 
 from simsocial.errors import InputError
 from simsocial.site.kernel import comments, crowd, friends, guards, votes
@@ -39,7 +38,7 @@ class User(mesa.Agent):
         self._via = "friends"
         model._seat(self)
         super().__init__(model)
-        self.unique_id = self._ids_of(np.array([row]))[0]
+        self.unique_id = model.fan_network.ids_of(np.array([row])).item()
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -63,7 +62,7 @@ class User(mesa.Agent):
     def fans(self) -> list[Any]:
         """The ids of the users who follow her."""
         start, stop = self._state.first_fan[self._row : self._row + 2]
-        return self._ids_of(self._state.fans[start:stop])
+        return self._book.network.ids_of(self._state.fans[start:stop]).tolist()
 
     # What the calendar calls on her to do: the lines of kernel/crowd.py's `_play` and `_read`.
 
@@ -180,10 +179,6 @@ class User(mesa.Agent):
         """Leave the site. Her visits and checks are lost, but her stories still appear."""
         super().remove()
         self.model._dismiss(self._row)
-
-    def _ids_of(self, rows: NDArray) -> list[Any]:
-        ids = self._book.network.ids
-        return (rows if ids is None else ids[rows]).tolist()
 
     def _has_mark(self, story: int, bit: int) -> bool:
         return bool(guards.marks_of(self._state, self._row, int(story)) & bit)

@@ -16,11 +16,16 @@ Phases = list[tuple[float, Scenario]]
 _LONGEST_LIST = 2**22
 
 
+def spans(phases: Phases) -> list[tuple[float, float, Scenario]]:
+    """Each phase's start, its end and its settings."""
+    stops = [start for start, _ in phases[1:]] + [phases[0][1].end]
+    return [(start, stop, settings) for (start, settings), stop in zip(phases, stops, strict=True)]
+
+
 def pace(phases: Phases, rate_of: Callable[[Scenario], float]) -> Pace:
     """One of the scenario's rates over the whole run, with its timed changes and its cycle."""
     starts, rates = [], []
-    stops = [start for start, _ in phases[1:]] + [phases[0][1].end]
-    for (start, settings), stop in zip(phases, stops, strict=True):
+    for start, stop, settings in spans(phases):
         cycle, edges, level = settings.users.cycle, np.array([start]), np.ones(1)
         if cycle.daily or cycle.weekend:
             edges = np.append(start, np.arange(math.floor(start) + 1, stop))

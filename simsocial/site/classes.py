@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Callable, Iterable, Mapping
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -21,16 +20,10 @@ Agents = Mapping[type[User], float | Iterable[Any]]
 def with_agents(scenario: Scenario, agents: Agents) -> Scenario:
     """The scenario with more classes, each given a share of the users or their ids."""
     added = [
-        {"type": kind, "share": who}
-        if isinstance(who, Real)
-        else {"type": kind, "ids": _plain(who)}
+        {"type": kind, **({"ids": list(who)} if isinstance(who, Iterable) else {"share": who})}
         for kind, who in agents.items()
     ]
     return scenario.with_values({"users.classes": [*scenario.users.classes, *added]})
-
-
-def _plain(ids: Any) -> list[Any]:
-    return [id_.item() if isinstance(id_, np.generic) else id_ for id_ in ids]
 
 
 def assign(

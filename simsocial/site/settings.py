@@ -59,8 +59,7 @@ def _expected(phases: Phases) -> tuple[float, float, float]:
     """Rough numbers of stories, of stories open at once, and of votes."""
     scenario = phases[0][1]
     stories = visits = 0.0
-    stops = [start for start, _ in phases[1:]] + [scenario.end]
-    for (start, settings), stop in zip(phases, stops, strict=True):
+    for start, stop, settings in audience.spans(phases):
         stories += settings.stories.rate * (stop - start)
         visits += settings.users.visit_rate * (stop - start)
     votes = min(stories + 3 * visits, stories * scenario.users.count)
@@ -94,7 +93,7 @@ def start(phases: Phases, network: Network, seeds: Seeds, drains: list[Drain]) -
         fans=network.fans,
         activity=audience.activity(scenario.users.activity, users),
         visit_pace=audience.pace(phases, lambda settings: settings.users.visit_rate),
-        check_pace=audience.pace(phases, _friends_rate),
+        check_pace=audience.pace(phases, lambda settings: settings.check_rate),
         submitters_key=key_for(seeds.stories, "submitters"),
         visits_key=key_for(seeds.audience, "visits"),
         tastes_key=key_for(seeds.audience, "tastes"),
@@ -118,10 +117,6 @@ def start(phases: Phases, network: Network, seeds: Seeds, drains: list[Drain]) -
     enter_phase(state, phases, 0)
     plan_visit(state)
     return state
-
-
-def _friends_rate(settings: Scenario) -> float:
-    return 0 if settings.interface.friends_page == "off" else settings.users.friends_rate
 
 
 def enter_phase(state: State, phases: Phases, number: int) -> None:

@@ -70,8 +70,7 @@ class _Facts:
     @property
     def submitter(self) -> Any:
         """The submitter's id."""
-        rows, ids = self._book.columns["submitter"][self._at], self._book.network.ids
-        return rows if ids is None else ids[rows]
+        return self._book.network.ids_of(self._book.columns["submitter"][self._at])
 
     @property
     def age(self) -> Any:

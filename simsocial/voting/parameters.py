@@ -199,7 +199,7 @@ def _mean_rates(scenario: "Scenario") -> list[float]:
     users, interface = scenario.users, scenario.interface
     return [
         users.visit_rate,
-        0 if interface.friends_page == "off" else users.friends_rate,
+        scenario.check_rate,
         scenario.stories.rate / interface.page_size,
         getattr(interface.promotion, "per_hour", _PROMOTIONS_AN_HOUR) / interface.page_size,
     ]

@@ -1,7 +1,5 @@
 """The friends page: telling fans, and what they find when they look."""
 
-import math
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -13,6 +11,7 @@ from simsocial.site.kernel.marks import FAN, SEEN, TOLD, mark
 from simsocial.site.kernel.pools import doubled, give_back
 from simsocial.site.kernel.state import Record, State
 from simsocial.streams import below, draw, exponential, uniform
+from simsocial.voting.visibility import fans_at
 
 
 @jit
@@ -29,9 +28,8 @@ def draw_mixed_fans(site: State, story: Record) -> int:
     """
     key, count = draw(draw(site.mixing_key, story.occasion), story.votes), site.submitter_fans
     if story.votes > 1:
-        growth, power = math.log1p(1 / (story.votes - 1)), 1 - site.fan_decay
-        integral = math.expm1(power * growth) / power if power else growth
-        left = site.fan_scale * (story.votes - 1) ** power * integral
+        a, b = site.fan_scale, site.fan_decay
+        left = fans_at(float(story.votes), a, b) - fans_at(story.votes - 1.0, a, b)
         for count in range(len(site.told)):
             left -= exponential(key, -1 - count)
             if left <= 0:
