@@ -75,7 +75,7 @@ def fit_threads(
     from simsocial import tables, threads
     from simsocial.results import Output
     from simsocial.threads.models import model_named
-    from simsocial.threads.reading import files_in
+    from simsocial.threads.reading.sources import files_in
 
     for name in model or ():
         model_named(name)
@@ -160,7 +160,7 @@ def grow(
     from simsocial.scenario import load_scenario, parse_settings
     from simsocial.scenario.trees import MEAN_SIZES
     from simsocial.threads.growth import draw_sizes
-    from simsocial.threads.reading import files_in
+    from simsocial.threads.reading.sources import files_in
 
     if like and (count or size):
         raise InputError("--like sets the number of threads and their sizes. Give it or them.")

@@ -1,4 +1,3 @@
-from .assembly import Reading as Reading
 from .baselines.fitting import BASELINES as BASELINES
 from .baselines.fitting import Baseline as Baseline
 from .baselines.fitting import BaselineComparison as BaselineComparison
@@ -15,7 +14,8 @@ from .judging import Judgement as Judgement
 from .judging import distances as distances
 from .judging import judge as judge
 from .models import MODELS as MODELS
-from .reading import read as read
+from .reading.assembly import Reading as Reading
+from .reading.sources import read as read
 from .structure import Structure as Structure
 from .structure import measure as measure
 from .subsets import bootstrap as bootstrap

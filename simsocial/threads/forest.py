@@ -18,7 +18,7 @@ from simsocial.words import count
 if TYPE_CHECKING:
     import networkx as nx
 
-    from simsocial.threads.assembly import Reading
+    from simsocial.threads.reading.assembly import Reading
 
 _BATCH = 1_000_000  # comments for one compiled call, so that Ctrl-C is heard
 

@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 from simsocial import tables
 from simsocial.errors import InputError
 from simsocial.tables.columns import normalized
-from simsocial.threads.assembly import IGNORED, MISSING, STORY, Rows, order_of_ids
-from simsocial.threads.identifiers import BLANK, Identifiers, Keys, Mask, is_text, look_up
+from simsocial.threads.reading.assembly import IGNORED, MISSING, STORY, Rows, order_of_ids
+from simsocial.threads.reading.identifiers import BLANK, Identifiers, Keys, Mask, is_text, look_up
 from simsocial.words import count
 
 Parentless = Literal["stories", "comments"]

@@ -15,10 +15,10 @@ from simsocial.errors import InputError
 from simsocial.progress import Progress
 from simsocial.tables import Column
 from simsocial.tables.columns import normalized
-from simsocial.threads import links
-from simsocial.threads.assembly import Reading, Rows, assemble, order_of_ids, trace
 from simsocial.threads.forest import Forest
-from simsocial.threads.identifiers import Identifiers, is_text, unprefixed
+from simsocial.threads.reading import links
+from simsocial.threads.reading.assembly import Reading, Rows, assemble, order_of_ids, trace
+from simsocial.threads.reading.identifiers import Identifiers, is_text, unprefixed
 
 
 def _optional(kind: Any, usual: str) -> Column:

@@ -12,10 +12,10 @@ import pandas as pd
 
 from simsocial.errors import InputError
 from simsocial.progress import Progress, silent
-from simsocial.threads.comment_tables import read_table
 from simsocial.threads.forest import Forest
-from simsocial.threads.links import Parentless
-from simsocial.threads.matlab import read_matlab
+from simsocial.threads.reading.comment_tables import read_table
+from simsocial.threads.reading.links import Parentless
+from simsocial.threads.reading.matlab import read_matlab
 from simsocial.words import percent
 
 ANONYMOUS = ("[deleted]", "[removed]", "[unknown]", "deleted", "anonymous", "anonymous coward")

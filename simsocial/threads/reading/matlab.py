@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from simsocial import tables
 from simsocial.errors import InputError
-from simsocial.threads.assembly import Reading
 from simsocial.threads.forest import Forest
+from simsocial.threads.reading.assembly import Reading
 
 _PARENTS, _TIMES, _AUTHORS = "cpost", "ctimes", "cuser"
 _NAMES = "cauthors"  # in place of `cuser`: each thread's cell holds a cell of text for each comment

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from simsocial import tables
 from simsocial.jit import jit
 from simsocial.streams import below, draw
-from simsocial.threads.assembly import MISSING, Rows, chunk_ranges
+from simsocial.threads.reading.assembly import MISSING, Rows, chunk_ranges
 
 Keys = NDArray[np.int64]
 Mask = NDArray[np.bool_]

@@ -1,0 +1,1 @@
+"""Reading threads from tables, sites' JSON, mail archives and MATLAB files."""
