@@ -35,6 +35,14 @@ AllowCode = Annotated[
     bool,
     typer.Option("--allow-code", help="Run the Python code that the scenario names."),
 ]
+Encoding = Annotated[
+    str | None,
+    typer.Option(
+        "--encoding",
+        metavar="NAME",
+        help="The encoding of the text files, such as `cp1252` or `utf-16`. By default, UTF-8.",
+    ),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Workers = Annotated[
     int | None,

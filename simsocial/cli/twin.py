@@ -64,6 +64,7 @@ def fit_site(
     columns: reading.Columns = None,
     time_unit: reading.TimeUnit = None,
     upvotes: reading.Upvotes = None,
+    encoding: options.Encoding = None,
     rounds: Annotated[
         int | None,
         typer.Option(metavar="N", min=2, help="The most rounds of search.", show_default="12"),
@@ -82,6 +83,7 @@ def fit_site(
     overrides = parse_settings(settings)
     if network:
         overrides["network"] = {"kind": "file", "path": str(network), "direction": direction}
+        overrides["network"] |= {"encoding": encoding} if encoding else {}
     stored = len(files) == 1 and (files[0].is_dir() or files[0].name == "manifest.json")
     result = conduct(
         studies.fit_site,
@@ -97,6 +99,7 @@ def fit_site(
         columns=tables.parse_names(columns) or None,
         time_unit=time_unit,
         upvotes=upvotes or None,
+        encoding=encoding,
         rounds=rounds,
         seed=seed,
         workers=workers,

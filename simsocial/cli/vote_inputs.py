@@ -112,6 +112,7 @@ class Source:
     end: float | None
     digg_time: bool
     upvotes: list[str] | None = None
+    encoding: str | None = None
 
     @property
     def name(self) -> str:
@@ -164,7 +165,9 @@ class Source:
         network = None
         if self.network is not None:
             pair = [int(c) if c.isdecimal() else c for c in self.network_columns or ()]
-            network = networks.read(self.network, self.direction, columns=pair or None)
+            network = networks.read(
+                self.network, self.direction, columns=pair or None, encoding=self.encoding
+            )
         history = voting.read_votes(
             self.files,
             stories=self.stories,
@@ -173,5 +176,6 @@ class Source:
             time_unit=self.time_unit,
             end=self.end,
             upvotes=self.upvotes or None,
+            encoding=self.encoding,
         )
         return history.replace(notes=(network.summary, *history.notes)) if network else history

@@ -99,6 +99,7 @@ def fit_votes(
     time_unit: reading.TimeUnit = None,
     end: reading.End = None,
     upvote: reading.Upvotes = None,
+    encoding: options.Encoding = None,
     digg_time: reading.DiggTime = False,
     seed: options.Seed = None,
     out: options.Out = None,
@@ -119,6 +120,7 @@ def fit_votes(
         end,
         digg_time,
         upvote,
+        encoding,
     )
     site = source.scenario(scenario, settings)
     asked: dict[str, Any] = dict(
@@ -189,6 +191,7 @@ def predict(
     time_unit: reading.TimeUnit = None,
     end: reading.End = None,
     upvote: reading.Upvotes = None,
+    encoding: options.Encoding = None,
     digg_time: reading.DiggTime = False,
     seed: options.Seed = None,
     out: options.Out = None,
@@ -216,6 +219,7 @@ def predict(
         end,
         digg_time,
         upvote,
+        encoding,
     )
     earlier = dataclasses.replace(source, files=history, end=None) if history else None
     site = source.scenario(scenario, settings)

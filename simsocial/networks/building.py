@@ -19,7 +19,9 @@ def build(
     if isinstance(spec, Core):
         return networks.core(users, seed, spec)
     if isinstance(spec, EdgeList):
-        return networks.read(spec.path, spec.direction, users, spec.columns, progress)
+        return networks.read(
+            spec.path, spec.direction, users, spec.columns, progress, encoding=spec.encoding
+        )
     if isinstance(spec, Generated):
         from simsocial.networks.graphs import generate  # only this kind waits for networkx
 

@@ -1,6 +1,5 @@
 """Networks from files with a link on each row."""
 
-import os
 import re
 from collections.abc import Sequence
 from itertools import takewhile
@@ -59,6 +58,8 @@ def read(
     users: int = 0,
     columns: Sequence[int | str] | None = None,
     progress: Progress = silent,
+    *,
+    encoding: str | None = None,
 ) -> Network:
     """Read an edge list, or a Matrix Market or Pajek file, as a network of at least `users` users.
 
@@ -71,17 +72,18 @@ def read(
         raise InputError(f"direction: {direction!r} is not fan_first, fan_second or both.")
     if columns is not None and (isinstance(columns, str) or len(columns) != 2):
         raise InputError(f"columns: {columns!r} is not a pair. {_ADVICE}")
-    head = _head(path)
+    source: Any = path if hasattr(path, "iloc") else tables.File(path, encoding)
+    head = _head(source)
     first = next((line for line in head if line.strip() and not line.startswith("%")), "")
     name, notes = "the DataFrame" if hasattr(path, "iloc") else Path(path).name, ""
     if re.match(r"\s*%+MatrixMarket", "".join(head[:9])):
-        links, ends = graph_files.read_matrix_market(Path(path)), ["the row", "the column"]
+        links, ends = graph_files.read_matrix_market(source), ["the row", "the column"]
         turned = direction == "fan_second"
     elif re.match(r"\s*\*(network|vertices)\b", first, re.IGNORECASE):
-        links, ends = graph_files.read_pajek(Path(path)), ["the first vertex", "the second"]
+        links, ends = graph_files.read_pajek(source), ["the first vertex", "the second"]
         turned = direction == "fan_second"
     else:
-        links, ends, turned = _edge_list(path, head, direction, columns, progress)
+        links, ends, turned = _edge_list(source, head, direction, columns, progress)
         pa.default_memory_pool().release_unused()  # fresh memory costs more than the work in it
         notes = _odd_ids(links.ids)
     if turned:
@@ -99,8 +101,8 @@ def read(
 
 def _head(path: "str | Path | pd.DataFrame") -> list[str]:
     """The first lines, which say what format a file is in."""
-    if isinstance(path, str | os.PathLike):
-        return tables.first_lines(Path(path))[:1000]
+    if isinstance(file := path, tables.File):
+        return (file.head() if file.format in ("mtx", "pajek") else tables.first_lines(file))[:1000]
     return path.head(1000).to_csv(header=False, index=False).splitlines(keepends=True)
 
 
@@ -140,12 +142,12 @@ def _konect_columns(path: Any, graph: str, weights: str) -> dict[str, int | str]
     """KONECT's columns are the two ends, and then perhaps a weight and a time."""
     if graph == "bip":
         raise InputError(
-            f"{path}: `% bip` marks links between two kinds of thing, such as users and stories. "
-            "Give a file of links between users."
+            f"{path.name}: `% bip` marks links between two kinds of thing, such as users and "
+            "stories. Give a file of links between users."
         )
     if weights == "dynamic":
         raise InputError(
-            f"{path}: `dynamic` marks a log of links made and removed. "
+            f"{path.name}: `dynamic` marks a log of links made and removed. "
             "Give the links as they stood at one time."
         )
     return dict(zip([*_COLUMNS, "sign"], range(1, len(tables.headers(path)) + 1), strict=False))

@@ -3,7 +3,6 @@
 import io
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -12,30 +11,30 @@ from simsocial import memory
 from simsocial.errors import InputError
 from simsocial.networks.links import Links
 from simsocial.tables import identifiers
-from simsocial.tables.files import TextFile
+from simsocial.tables.files import File
 
 _ONE_KIND = "A fan network links users to users. Give a file of that kind."
 
 
-def read_matrix_market(path: Path) -> Links:
+def read_matrix_market(file: File) -> Links:
     """An adjacency matrix, in which the row follows the column. Users count from 1."""
     import scipy.io
     import scipy.sparse
 
-    text = "".join(TextFile(path).blocks()).lstrip().encode()
+    text = "".join(file.blocks()).lstrip().encode()
     try:
         rows, columns, entries, _, _, symmetry = scipy.io.mminfo(io.BytesIO(text))
-        memory.require(60 * (rows + entries), f"Reading {path}", "Use a part of it.")
+        memory.require(60 * (rows + entries), f"Reading {file.name}", "Use a part of it.")
         matrix = scipy.sparse.coo_array(scipy.io.mmread(io.BytesIO(text)))
     except InputError:
         raise
     except (ValueError, OverflowError) as error:
         raise InputError(
-            f"{path}: cannot be read as a Matrix Market file ({error}). "
+            f"{file.name}: cannot be read as a Matrix Market file ({error}). "
             "Correct it, or see whether it is cut short."
         ) from None
     if rows != columns:
-        raise InputError(f"{path}: has {rows:,} rows and {columns:,} columns. {_ONE_KIND}")
+        raise InputError(f"{file.name}: has {rows:,} rows and {columns:,} columns. {_ONE_KIND}")
     mutual = symmetry == "symmetric"
     # SciPy has mirrored a symmetric matrix already.
     given = (matrix.data != 0) & ((matrix.row >= matrix.col) | (not mutual))
@@ -48,23 +47,23 @@ def read_matrix_market(path: Path) -> Links:
     )
 
 
-def read_pajek(path: Path) -> Links:
+def read_pajek(file: File) -> Links:
     """Pajek's arcs, from the fan to the user followed, and its edges, which go both ways."""
-    lines = (line.strip() for line in TextFile(path).lines())
+    lines = (line.strip() for line in file.lines())
     sections = list(_sections(line for line in lines if line and not line.startswith("%")))
     try:
-        labels = _labels(sections, path)
+        labels = _labels(sections, file)
         links = [link for section in sections for link in _links(*section, len(labels))]
     except InputError:
         raise
     except (ValueError, LookupError) as error:
         raise InputError(
-            f"{path}: cannot be read as a Pajek network ({error}). Correct it."
+            f"{file.name}: cannot be read as a Pajek network ({error}). Correct it."
         ) from None
     # Labels become ids as an edge list's would: whole numbers if all are, and else text.
     ids = identifiers.joined([identifiers.compact(pa.array(labels, pa.string()))]).to_numpy()
     if len(set(ids)) < len(ids):
-        raise InputError(f"{path}: two vertices have the same label. Give each user her own.")
+        raise InputError(f"{file.name}: two vertices have the same label. Give each user her own.")
     fans, followed, mutual, negative = np.array(links, np.int32).reshape(-1, 4).T
     return Links(fans, followed, ids, mutual > 0, negative > 0)
 
@@ -106,7 +105,7 @@ def _sections(lines: Iterator[str]) -> Iterator[tuple[str, list[str]]]:
     yield heading, body
 
 
-def _labels(sections: list[tuple[str, list[str]]], path: Path) -> list[str]:
+def _labels(sections: list[tuple[str, list[str]]], file: File) -> list[str]:
     """Each vertex's label, or its number if it has none."""
     found = [each for each in sections if each[0].lower().startswith("*vertices")]
     if len(found) != 1:
@@ -114,8 +113,8 @@ def _labels(sections: list[tuple[str, list[str]]], path: Path) -> list[str]:
     ((heading, body),) = found
     count, *first_mode = map(int, heading.split()[1:])
     if first_mode:
-        raise InputError(f"{path}: has two kinds of vertex. {_ONE_KIND}")
-    memory.require(2000 * count, f"Reading {path}", "Save it as an edge list.")
+        raise InputError(f"{file.name}: has two kinds of vertex. {_ONE_KIND}")
+    memory.require(2000 * count, f"Reading {file.name}", "Save it as an edge list.")
     labels = {str(number): str(number) for number in range(1, count + 1)}
     for line in body:
         number, label = re.findall(r'^(\S+)\s*("[^"]*"|\S*)', line)[0]

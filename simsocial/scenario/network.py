@@ -56,7 +56,7 @@ class WellMixed(Section):
 
 
 class EdgeList(Section):
-    """A file with a link on each row."""
+    """An edge list, or a network in GraphML, GEXF, GML, Pajek's format or Matrix Market's."""
 
     kind: Literal["file"] = "file"
     path: Path
@@ -65,6 +65,8 @@ class EdgeList(Section):
     """Which of a row's two users is the fan. With `both`, each follows the other."""
     columns: tuple[Column, Column] | None = None
     """The two users' columns, by name or by position from 1, if the file leaves that in doubt."""
+    encoding: str | None = None
+    """The encoding of its text, such as `cp1252` or `utf-16`, if that is not UTF-8."""
 
     @field_validator("path")
     @classmethod

@@ -6,6 +6,8 @@ from typing import TypeAlias
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from simsocial.tables.formats import NOT_DECODED, UNDECODED
+
 Values: TypeAlias = pa.Array | pa.ChunkedArray
 
 SPREADSHEET_ERROR = r"#(DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!)"
@@ -44,10 +46,19 @@ def plain(values: pa.Array) -> pa.Array:
         text = values.cast(pa.string())
     except pa.ArrowException:
         raise BadCell(0, f"holds values of the type {kind}. Store numbers or text.") from None
+    if holds(text, UNDECODED):
+        shown = pc.replace_substring(text, UNDECODED, "\ufffd")
+        refuse(pc.match_substring(text, UNDECODED), shown, f"{{}} {NOT_DECODED}")
     text = pc.utf8_trim(text, " \t\xa0\u200b")
     if pc.min(pc.binary_length(text)).as_py() == 0:
         return pc.if_else(pc.equal(text, ""), None, text)
     return text
+
+
+def holds(text: Values, character: str) -> bool:
+    """Whether the text may hold a character, without a search of each cell."""
+    contents = (chunk.buffers()[2] for chunk in getattr(text, "chunks", [text]))
+    return any(content and character.encode() in content.to_pybytes() for content in contents)
 
 
 def try_cast(values: pa.Array, kind: pa.DataType) -> pa.Array | None:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
 from simsocial.errors import InputError
+from simsocial.tables.formats import NOT_DECODED, UNDECODED
 from simsocial.words import listing
 
 Places = dict[str, int]
@@ -107,6 +108,8 @@ class Wanted:
 
     def _absent(self, key: str, header: Sequence[str]) -> str:
         shown = listing([f"{name!r:.40}" for name in header[:30]]) or "none"
+        if UNDECODED in "".join(header):
+            return f"no column is found for {key}, and the header {NOT_DECODED}"
         if key in self.names:
             close = difflib.get_close_matches(str(self.names[key]), header, n=1)
             advice = f"Did you mean {close[0]!r}?" if close else self.advice_for(key)

@@ -20,9 +20,9 @@ from simsocial.words import count
 class Delimited(Source):
     """A text table. Blank rows, comment lines and repeats of the header are passed over."""
 
-    def __init__(self, file: files.TextFile, head: list[str], wanted: Wanted) -> None:
-        self.file, self.name = file, str(file.path)
-        self.layout = layout.detect(head, wanted, self.name)
+    def __init__(self, file: files.File, wanted: Wanted) -> None:
+        self.file, self.name = file, file.name
+        self.layout = layout.detect(file.head(), wanted, self.name)
         self.header, self.places = self.layout.header, self.layout.places
         self.dialect, self.width = self.layout.dialect, len(self.header)
         self.decimal_commas = self.dialect.delimiter in ";\t"

@@ -56,12 +56,14 @@ def joined(chunks: Sequence[pa.Array]) -> pa.ChunkedArray:
 
 def _repaired(text: pa.ChunkedArray) -> pa.ChunkedArray:
     """Ids with what programs do to them undone, where that is certain."""
-    if _holds(text, '"'):  # quotes that the parser left: after a space, or as in ="007"
+    if cells.holds(text, '"'):  # quotes that the parser left: after a space, or as in ="007"
         text = pc.replace_substring_regex(text, r'^=?"([^"]*)"$', r"\1")
-    if _holds(text, "+"):  # R writes 100000 as 1e+05
+    if cells.holds(text, "+"):  # R writes 100000 as 1e+05
         for zeros in range(5, 10):
             text = pc.replace_substring_regex(text, rf"^(\d)e\+0{zeros}$", r"\1" + "0" * zeros)
-    if _holds(text, ".") and cells.all_match(text, r"-?\d{1,15}(\.0)?"):  # floats, by way of CSV
+    if cells.holds(text, ".") and cells.all_match(
+        text, r"-?\d{1,15}(\.0)?"
+    ):  # floats, by way of CSV
         text = pc.replace_substring(text, ".0", "")
     if not pc.all(pc.string_is_ascii(text)).as_py():  # macOS writes ë as e and two dots
         text = pa.chunked_array(map(_composed, text.chunks), pa.string())
@@ -90,22 +92,16 @@ def _refuse_damaged(text: pa.ChunkedArray) -> None:
             "{} is a spreadsheet's error. Correct it, or remove the row.",
         ),
     ]:
-        if _holds(text, mark):
+        if cells.holds(text, mark):
             cells.refuse(cells.matches(text, pattern), text, cause)
     if cells.all_match(text, r"\d+|" + _GROUPED):
         cause = "{} is an id written with marks between its thousands. Remove the marks."
         cells.refuse(cells.matches(text, _GROUPED), text, cause)
-    if _holds(text, ","):
+    if cells.holds(text, ","):
         cells.refuse(cells.matches(text, r"\d+(, ?\d+)+"), text, _SEVERAL)
     last = str(text[-1].as_py()).lower().rstrip(":")
     if last in _TOTALS and pc.mean(pc.ascii_is_decimal(text)).as_py() >= 0.5:
         raise cells.BadCell(len(text) - 1, "this row holds totals, not data. Remove it.")
-
-
-def _holds(text: pa.ChunkedArray, character: str) -> bool:
-    """Whether the text may hold a character, without a search of each cell."""
-    contents = (chunk.buffers()[2] for chunk in text.chunks)
-    return any(content and character.encode() in content.to_pybytes() for content in contents)
 
 
 def number_ids(*columns: Values) -> tuple[list[NDArray[np.int32]], NDArray[Any]]:

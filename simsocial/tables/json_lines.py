@@ -12,7 +12,7 @@ import pyarrow.json
 from simsocial import memory
 from simsocial.errors import InputError
 from simsocial.tables.columns import Wanted
-from simsocial.tables.files import TextFile, lines_of
+from simsocial.tables.files import File, lines_of
 from simsocial.tables.sources import Batch, Source, flattened, whole
 
 _FILLER = re.compile(r"\s*($|#|//|null\s*$)")
@@ -23,17 +23,12 @@ _WRAPPERS = ("data", "hits", "items", "results", "records", "rows")
 Path = tuple[str, ...]
 
 
-def looks_like_json(head: Sequence[str]) -> bool:
-    """Whether a file starts with an object, or an array of them."""
-    start = "".join(islice((line for line in head if not _FILLER.match(line)), 3))
-    return bool(re.match(r'\s*(\[\s*)?\{\s*["}]', start))
-
-
 class JsonRecords(Source):
     """Objects, whose keys are the columns. An object may lack any key."""
 
-    def __init__(self, file: TextFile, head: Sequence[str], wanted: Wanted) -> None:
-        self.file, self.name = file, str(file.path)
+    def __init__(self, file: File, wanted: Wanted) -> None:
+        self.file, self.name = file, file.name
+        head = file.head()
         self.array = self._array(head, wanted)
         self.types: dict[Path, set[type]] = {}
         for record in self._records(head, 1) if self.array is None else self.array:

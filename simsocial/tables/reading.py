@@ -4,7 +4,7 @@ import bisect
 import contextlib
 import dataclasses
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,10 +15,11 @@ import pyarrow.compute as pc
 from simsocial import memory
 from simsocial.errors import InputError
 from simsocial.progress import Progress, silent
-from simsocial.tables import cells, dates, files, identifiers, numerals
+from simsocial.tables import cells, dates, formats, identifiers, numerals
 from simsocial.tables.columns import Column, Places, Wanted
 from simsocial.tables.delimited import Delimited
-from simsocial.tables.json_lines import JsonRecords, looks_like_json
+from simsocial.tables.files import File
+from simsocial.tables.json_lines import JsonRecords
 from simsocial.tables.sources import Frame, Parquet, Source
 from simsocial.words import count, listing
 
@@ -28,6 +29,11 @@ if TYPE_CHECKING:
 _ADVICE = (
     "Add or change the header, or name the column by header or position: --column {key}=HEADER."
 )
+_READERS: dict[str, Callable[[File, Wanted], Source]] = {
+    "text": Delimited,
+    "json": JsonRecords,
+    "parquet": Parquet,
+}
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
@@ -90,13 +96,14 @@ class Table:
 
 
 def read(
-    source: "str | Path | Iterable[str | Path] | pd.DataFrame",
+    source: "str | Path | File | Iterable[str | Path | File] | pd.DataFrame",
     columns: Mapping[str, Column],
     names: Mapping[str, int | str] | None = None,
     headerless: Sequence[str] = (),
     *,
     any_header: bool = False,
     advice: str = _ADVICE,
+    encoding: str | None = None,
     progress: Progress = silent,
 ) -> Table:
     """Read some columns of a file, of several files one after another, or of a DataFrame.
@@ -104,10 +111,10 @@ def read(
     `names` gives a column's name in the file, or its position from 1, in place of its usual names.
     `headerless` is the order of the columns in a file that has just those and no header; with
     `any_header`, also under a header of unknown names. `advice` tells the user how to give `names`,
-    and may have `{key}` where the column at fault belongs.
+    and may have `{key}` where the column at fault belongs. Text is in `encoding`, by default UTF-8.
     """
     wanted = Wanted(columns, names or {}, headerless, any_header, advice)
-    sources = _open_all(source, wanted)
+    sources = _open_all(source, wanted, encoding)
     found = [key for key in columns if any(key in each.places for each in sources)]
     chunks: dict[str, list[pa.Array]] = {key: [] for key in found}
     ends: list[int] = []
@@ -133,35 +140,30 @@ def read(
     return dataclasses.replace(table, dated=frozenset(dated))
 
 
-def headers(source: "str | Path | pd.DataFrame") -> list[str]:
+def headers(source: "str | Path | File | pd.DataFrame", encoding: str | None = None) -> list[str]:
     """The names of a table's columns: `column 1` and so on, if it has no header."""
-    return _open_all(source, Wanted({}))[0].header
+    return _open_all(source, Wanted({}), encoding)[0].header
 
 
-def first_lines(path: str | Path) -> list[str]:
-    """The start of a text file, unpacked, for a reader that must tell formats apart."""
-    return [] if _is_parquet(Path(path)) else files.TextFile(Path(path)).head()
+def first_lines(file: File) -> list[str]:
+    """The start of a table as text, for a reader that looks at what stands above the header."""
+    return file.head() if file.format == "text" else []
 
 
-def _is_parquet(path: Path) -> bool:
-    return files.first_bytes(path).startswith(b"PAR1")
-
-
-def _open_all(source: Any, wanted: Wanted) -> list[Source]:
+def _open_all(source: Any, wanted: Wanted, encoding: str | None) -> list[Source]:
     if hasattr(source, "iloc"):
         return [Frame(source, wanted)]
-    paths = [source] if isinstance(source, str | os.PathLike) else list(source)
+    paths = [source] if isinstance(source, str | os.PathLike | File) else list(source)
     if not paths:
         raise InputError("no file is given. Name at least one.")
-    return [_open(Path(path), wanted) for path in paths]
+    files = (path if isinstance(path, File) else File(path, encoding) for path in paths)
+    return [_open(file, wanted) for file in files]
 
 
-def _open(path: Path, wanted: Wanted) -> Source:
-    if _is_parquet(path):
-        return Parquet(path, wanted)
-    file = files.TextFile(path)
-    head = file.head()
-    return (JsonRecords if looks_like_json(head) else Delimited)(file, head, wanted)
+def _open(file: File, wanted: Wanted) -> Source:
+    if file.format not in _READERS:
+        raise formats.wrong_format(file.name, file.format, "a table")
+    return _READERS[file.format](file, wanted)
 
 
 def _compact(values: pa.Array, column: Column, decimal_commas: bool) -> pa.Array:

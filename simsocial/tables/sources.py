@@ -2,13 +2,12 @@
 
 import abc
 from collections.abc import Iterator
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from simsocial.errors import InputError
 from simsocial.tables.columns import Places, Wanted
+from simsocial.tables.files import File, damaged
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -63,14 +62,14 @@ def whole(values: pa.Array | pa.ChunkedArray) -> pa.Array:
 class Parquet(Source):
     """A Parquet file."""
 
-    def __init__(self, path: Path, wanted: Wanted) -> None:
+    def __init__(self, file: File, wanted: Wanted) -> None:
         import pyarrow.parquet as pq
 
-        self.path, self.name = path, str(path)
+        self.path, self.name = file.path, file.name
         try:
-            self.header = flattened(pq.read_schema(path).empty_table()).column_names
+            self.header = flattened(pq.read_schema(self.path).empty_table()).column_names
         except (pa.ArrowException, OSError) as error:
-            raise self._damaged(error) from None
+            raise damaged(self.name, error) from None
         self.places = wanted.locate(self.header, self.name)
 
     def batches(self) -> Iterator[Batch]:
@@ -84,12 +83,7 @@ class Parquet(Source):
                     table = flattened(pa.table(batch))
                     yield {key: whole(table[name]) for key, name in names.items()}
         except (pa.ArrowException, OSError) as error:
-            raise self._damaged(error) from None
-
-    def _damaged(self, error: Any) -> InputError:
-        return InputError(
-            f"{self.name}: is cut short or damaged ({error}). Download or copy it again."
-        )
+            raise damaged(self.name, error) from None
 
 
 def flattened(table: pa.Table) -> pa.Table:

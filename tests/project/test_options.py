@@ -44,7 +44,7 @@ PLAN = "--change interface.ranking=random --replications 5 --days 14"
 EQUATION = "--scenario site.yaml --set users.visit_rate=31 --parameter front_speed=0.2 --seed 3"
 READING = (
     "--column user=who --upvote yes --stories stories.csv --end 90 --time-unit hours "
-    "--network fans.csv --network-columns friend fan --direction fan_second"
+    "--network fans.csv --network-columns friend fan --direction fan_second --encoding cp1252"
 )
 LINES = [
     "--version",
@@ -68,7 +68,7 @@ LINES = [
     f"plan-test site.yaml {PLAN} --share 0.3 --power 0.9 --alpha 0.1 --set users.count=450 "
     "--data month.csv --column time=when --time-unit hours --seed 3 --workers 2 --out OUT --json",
     f"plan-test site.yaml {PLAN} {MINE} --design alternating --period 2 --daily days-of.csv "
-    "--cluster CLUSTER",
+    "--encoding cp1252 --cluster CLUSTER",
     f"calibrate site.yaml {SHORT} {TUNE} --replications 1 --rounds 2 --workers 2 --out OUT --json",
     f"calibrate site.yaml {SHORT} {TUNE} --target mine.py:most=1.. --allow-code --cluster CLUSTER",
     f"explain site.yaml {SHORT} {MINE} --replications 2 --workers 2 --out OUT --json",
@@ -101,7 +101,7 @@ LINES = [
     "fit site hours.csv --like site.yaml --set users.friends_rate=0.12 --tune stories.rate=1..9 "
     "--hold-back 0 --comments comments.csv --column user=who --upvote yes --stories stories.csv "
     "--network fans.csv --direction fan_first --time-unit hours --rounds 2 --seed 3 "
-    "--allow-code --cluster CLUSTER --out OUT --json",
+    "--encoding cp1252 --allow-code --cluster CLUSTER --out OUT --json",
     "fit site hours.csv --like site.yaml --hold-back 0 --column user=who --rounds 2 --workers 1",
     "fit threads posts.csv --model novelty --parentless stories --baselines",
 ]

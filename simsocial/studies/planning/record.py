@@ -42,7 +42,12 @@ class Record(NamedTuple):
         return self.values.groupby(weekday).mean() / self.values.mean()
 
 
-def read_daily(source: Any, columns: Mapping[str, str | int], time_unit: str | None) -> Record:
+def read_daily(
+    source: Any,
+    columns: Mapping[str, str | int],
+    time_unit: str | None,
+    encoding: str | None = None,
+) -> Record:
     """Read a file or a table of days and values, or a Series or a mapping by day."""
     if isinstance(source, Mapping) and source.keys() == _DAILY.keys():
         source = pd.Series(source["value"], source["time"])
@@ -50,7 +55,9 @@ def read_daily(source: Any, columns: Mapping[str, str | int], time_unit: str | N
         given = pd.Series(source)
         source = pd.DataFrame({"time": given.index, "value": given.to_numpy()})
         columns, time_unit = {}, None
-    table = tables.read(source, _DAILY, columns, ("time", "value"), any_header=True)
+    table = tables.read(
+        source, _DAILY, columns, ("time", "value"), any_header=True, encoding=encoding
+    )
     if not len(table):
         raise InputError(f"{table.name}: has no rows. Check the file.")
     counts_days = table["time"].max() < 1e8
@@ -64,15 +71,21 @@ def read_daily(source: Any, columns: Mapping[str, str | int], time_unit: str | N
 
 
 def read_activity(
-    source: Any, count: str, columns: Mapping[str, str | int], time_unit: str | None
+    source: Any,
+    count: str,
+    columns: Mapping[str, str | int],
+    time_unit: str | None,
+    encoding: str | None = None,
 ) -> Record:
     """The "votes" or the "comments" of each day, from a log of votes or from snapshots."""
     named = {name: header for name, header in columns.items() if name != "comments"}
-    history = voting.read_votes(source, columns=named, time_unit=time_unit)
+    history = voting.read_votes(source, columns=named, time_unit=time_unit, encoding=encoding)
     if history.is_log:
         table, notes = None, history.notes
     else:
-        snapshots = voting.read_snapshots(source, columns=columns, time_unit=time_unit)
+        snapshots = voting.read_snapshots(
+            source, columns=columns, time_unit=time_unit, encoding=encoding
+        )
         table, notes = snapshots.table, snapshots.notes
     if count != "votes" and (table is None or count not in table):
         raise InputError(f"the data has no counts of {count}. Give their daily values, as `daily`.")

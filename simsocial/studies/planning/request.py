@@ -50,6 +50,7 @@ class PlanFile(Section):
     daily: Any = None
     columns: dict[str, str | int] = Field(default_factory=dict)
     time_unit: str | None = None
+    encoding: str | None = None
     seed: Count | None = Field(None, ge=0, lt=2**63)
     lengthen: tuple[Literal["time.warmup", "stories.lifetime"], ...] | None = None
 

@@ -48,6 +48,7 @@ def plan_test(
     daily: Any = None,
     columns: Mapping[str, str | int] | None = None,
     time_unit: str | None = None,
+    encoding: str | None = None,
     seed: int | None = None,
     lengthen: Collection[str] | None = None,
     description: str | None = None,
@@ -63,8 +64,8 @@ def plan_test(
     `replications` (20) times for `days` (28) days.
 
     The site's own noise comes from `data`, a log of votes or snapshots, or from `daily`, the
-    metric's value on each day. `columns` and `time_unit` are those of `voting.read_votes`. The
-    rest is as in `run_experiment`.
+    metric's value on each day. `columns`, `time_unit` and `encoding` are those of
+    `voting.read_votes`. The rest is as in `run_experiment`.
     """
     given = {name: value for name, value in locals().items() if name in PlanFile.model_fields}
     study = Study("plan-test", **options)
@@ -84,7 +85,7 @@ def plan_test(
         **analysis,
         **source,
     }
-    free = [*analysis, "data", "daily", "columns", "time_unit"]
+    free = [*analysis, "data", "daily", "columns", "time_unit", "encoding"]
     arms = {"changed": study.inputs.design(request.changed)}
     with study.asked(asked, counts={"replications": keys.replications}, free=free, arms=arms):
         both = {"as it is": request.base, "changed": request.changed}
@@ -103,7 +104,7 @@ def _record(
     name, source = ("daily", keys.daily) if keys.data is None else ("data", keys.data)
     if source is None:
         return None, {}
-    reading: dict[str, Any] = {"columns": keys.columns, "time_unit": keys.time_unit}
+    reading: dict[str, Any] = keys.model_dump(include={"columns", "time_unit", "encoding"})
     read = functools.partial(read_daily, source, **reading)
     if name == "data":
         if metric.name not in ("votes", "comments") or not isinstance(metric, Counted):

@@ -56,17 +56,22 @@ def read_record(
     network: Network | None,
     columns: Mapping[str, str | int] | None = None,
     time_unit: str | None = None,
+    encoding: str | None = None,
     **of_logs: Any,
 ) -> Record:
     """Read snapshots or a log of votes. `of_logs` are further arguments of `voting.read_votes`."""
     named = {name: header for name, header in (columns or {}).items() if name != "comments"}
-    history = voting.read_votes(data, columns=named, time_unit=time_unit, **of_logs)
+    history = voting.read_votes(
+        data, columns=named, time_unit=time_unit, encoding=encoding, **of_logs
+    )
     if history.is_log:
         history = mark_fans(history, network) if network else history
         notes, ids = list(history.notes), history.stories["story"]
         start, end = history.stories["submitted_at"].min(), history.end
     else:
-        snapshots = voting.read_snapshots(data, columns=columns, time_unit=time_unit)
+        snapshots = voting.read_snapshots(
+            data, columns=columns, time_unit=time_unit, encoding=encoding
+        )
         notes, table = list(snapshots.notes), snapshots.table
         table = table[table["page"] == "front"] if "page" in table else table
         ids, start, end = table["story"], table["time"].min(), table["time"].max()

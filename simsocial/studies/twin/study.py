@@ -44,6 +44,7 @@ def fit_site(
     columns: Mapping[str, str | int] | None = None,
     time_unit: str | None = None,
     upvotes: Sequence[str | int] | None = None,
+    encoding: str | None = None,
     rounds: int = ROUNDS,
     seed: int | None = None,
     **options: Unpack[Options],
@@ -56,8 +57,8 @@ def fit_site(
 
     `hold_back` is the share of the record, or the date from which it is, kept for the check.
     `comments` is anything that `threads.read` takes. `network` may be an edge list's path.
-    `stories`, `columns`, `time_unit` and `upvotes` are as in `voting.read_votes`, and the rest is
-    as in `run_experiment`.
+    `stories`, `columns`, `time_unit`, `upvotes` and `encoding` are as in `voting.read_votes`, and
+    the rest is as in `run_experiment`.
     """
     if like is None:
         raise InputError("Say what design the site has, with --like and a scenario or its name.")
@@ -66,6 +67,7 @@ def fit_site(
     overrides = dict(overrides or {})
     if isinstance(options.get("network"), str | os.PathLike):
         overrides |= {"network.kind": "file", "network.path": os.fspath(options.pop("network"))}
+        overrides |= {"network.encoding": encoding} if encoding else {}
     if isinstance(data, Run):
         data = data.snapshots if data.logs.get("snapshots") is not None else data.votes
     study = Study("fit-site", **options)
@@ -80,8 +82,8 @@ def fit_site(
     def read() -> tuple[threads.Forest | None, Record]:
         study.progress("Reading", 0, 1)
         forest = None if comments is None else threads.read(comments)
-        of_logs = {"stories": stories, "upvotes": upvotes}
-        return forest, read_record(data, hold_back, forest, network, columns, time_unit, **of_logs)
+        reading = {"stories": stories, "upvotes": upvotes, "encoding": encoding}
+        return forest, read_record(data, hold_back, forest, network, columns, time_unit, **reading)
 
     forest, record = study.inputs.read([*files, *_files(comments), *_files(stories)], read)
     measured: dict[str, tuple[Any, str]] = {}
@@ -113,6 +115,7 @@ def fit_site(
         "columns": columns and dict(columns),
         "time_unit": time_unit,
         "upvotes": upvotes,
+        "encoding": encoding,
         "rounds": rounds,
         "seed": seed,
     }

@@ -43,10 +43,14 @@ class Snapshots:
 
 
 def read_snapshots(
-    source: Any, *, columns: Mapping[str, str | int] | None = None, time_unit: str | None = None
+    source: Any,
+    *,
+    columns: Mapping[str, str | int] | None = None,
+    time_unit: str | None = None,
+    encoding: str | None = None,
 ) -> Snapshots:
     """Read snapshots into a table like a run's own. The arguments are those of `read_votes`."""
-    table = tables.read(source, SNAPSHOTS | {"comments": _COMMENTS}, columns)
+    table = tables.read(source, SNAPSHOTS | {"comments": _COMMENTS}, columns, encoding=encoding)
     if not len(table):
         raise InputError(f"{table.name}: has no rows, so there are no snapshots. Check the file.")
     if "score" not in table:

@@ -44,6 +44,7 @@ def read_votes(
     end: float | None = None,
     lifetime: float = math.inf,
     upvotes: Iterable[str | int] | None = None,
+    encoding: str | None = None,
 ) -> History:
     """Read a log of votes (time, user, story) or snapshots (time, story, score, perhaps rank).
 
@@ -56,11 +57,11 @@ def read_votes(
 
     `lifetime` is the age in hours at which a story can no longer gain votes. `upvotes`
     lists the values of a log's column of directions that mean an upvote, if they are not usual.
+    `encoding` is that of the text files, by default UTF-8.
     """
-    table = tables.read(
-        source, SNAPSHOTS | LOG | directions.COLUMNS, columns, headerless=("time", "user", "story")
-    )
-    known = None if stories is None else tables.read(stories, STORIES)
+    wanted = SNAPSHOTS | LOG | directions.COLUMNS
+    table = tables.read(source, wanted, columns, ("time", "user", "story"), encoding=encoding)
+    known = None if stories is None else tables.read(stories, STORIES, encoding=encoding)
     notes: list[str] = []
     if not len(table):
         raise InputError(f"{table.name}: has no rows, so there are no votes. Check the file.")

@@ -1,0 +1,142 @@
+"""What a file is, by its first bytes, and what to do with one that a reader cannot use."""
+
+import re
+from typing import NamedTuple
+
+from simsocial.errors import InputError
+
+UNDECODED = "\uffff"
+"""What stands for bytes that are not text. Unicode keeps this code out of files, for such uses."""
+_GIVE = "Give its encoding with --encoding {}, or as `encoding` in Python or in `network`."
+NOT_DECODED = (
+    "has bytes that are not text in the encoding that was used, by default UTF-8. "
+    f"{_GIVE.format('NAME')} Excel's in Western Europe and the Americas is cp1252."
+)
+
+
+class _Format(NamedTuple):
+    start: str
+    called: str
+    advice: str = "Export the data in it as CSV."
+
+
+_UNPACK = "Unpack it, and name the file in it."
+_NETWORK = "Give it where a network belongs: as --network, or as a scenario's network.path."
+_RAW = "Download the raw file instead."
+_RESAVE = "Save it as xlsx or CSV."
+_PROLOG = r"(?s:\s*<[?!].*?)?\s*"  # XML's declaration, comments and document type
+
+_BINARY = {
+    "gzip": _Format(r"\x1f\x8b", "a gzip file", _UNPACK),
+    "bzip2": _Format(r"BZh\d", "a bzip2 file", _UNPACK),
+    "xz": _Format(r"\xfd7zXZ", "an xz file", _UNPACK),
+    "zstd": _Format(r"\x28\xb5\x2f\xfd", "a zstd file", _UNPACK),
+    "zip": _Format(r"PK(\x03\x04|\x05\x06)", "a zip archive", _UNPACK),
+    "tar": _Format(r"(?s:.{257})ustar[\0 ]", "a tar archive", _UNPACK),
+    "7z": _Format(r"7z\xbc\xaf|Rar!\x1a", "a 7z or RAR archive", _UNPACK),
+    "parquet": _Format(r"PAR1[\0-\x1f]", "a Parquet file"),
+    "feather": _Format(r"ARROW1\0", "an Arrow or Feather file", "Save it as Parquet."),
+    "xls": _Format(
+        r"\xd0\xcf\x11\xe0",
+        "an old Excel file (xls), or an Office file with a password",
+        "Save it as xlsx or CSV, with no password.",
+    ),
+    "sqlite": _Format("SQLite format 3\0", "an SQLite database", "Export its table as CSV."),
+    "pdf": _Format("%PDF-", "a PDF document", "Get the data that it was made from, as CSV."),
+    "image": _Format(r"\x89PNG|\xff\xd8\xff", "a picture", "Check that it is the right file."),
+    "matlab": _Format(r"MATLAB \d\.\d MAT", "a MATLAB file"),
+    "hdf5": _Format(r"\x89HDF", "an HDF5 file"),
+    "numpy": _Format(r"\x93NUMPY", "a NumPy array"),
+    "pickle": _Format(r"\x80[\x02-\x05]", "a Python pickle"),
+    "r": _Format(r"(RD[XA]\d\n)?X\n\0\0\0", "a file of R's (rds or RData)"),
+}
+_TEXT = {
+    "graphml": _Format(_PROLOG + r"<(\w+:)?graphml\b", "a network in GraphML", _NETWORK),
+    "gexf": _Format(_PROLOG + r"<(\w+:)?gexf\b", "a network in GEXF", _NETWORK),
+    "html": _Format(_PROLOG + r"(?i:<(!doctype html|html|table)\b)", "a web page (HTML)", _RAW),
+    "xml": _Format(r"\s*<(\?xml|!DOCTYPE|!--|\w+ xmlns|\w+>\s*<)", "an XML document"),
+    "mtx": _Format(r"\s*(?i:%+MatrixMarket)", "a Matrix Market file", _NETWORK),
+    "pajek": _Format(r"\s*(%.*\n\s*)*(?i:\*(network|vertices))\b", "a Pajek network", _NETWORK),
+    "dot": _Format(
+        r'\s*((#|//).*\n\s*)*(strict )?(di)?graph\s+(("[^"]*"|\w+)\s*)?\{',
+        "a Graphviz drawing (DOT)",
+        "Save the network as GraphML or as an edge list.",
+    ),
+    "gml": _Format(
+        r'\s*(#.*\n\s*|(?i:creator|version|comment)\s+("[^"]*"|[\d.]+)\s*)*graph\s*\[',
+        "a network in GML",
+        _NETWORK,
+    ),
+    "lfs": _Format(r"version https://git-lfs\.", "a Git LFS pointer", _RAW),
+    "mbox": _Format(
+        r"From \S+( at \S+)? +\w{3} \w{3} +\d.*\n[\w-]+:",
+        "a mailbox (mbox)",
+        "Give it to `fit threads`, which reads its threads.",
+    ),
+    "json": _Format(
+        r'\s*(((#|//).*|null)\n\s*)*(\{\s*["}]|\[\s*([\[{]|\]\s*$|(-?\d+|"[^"]*")\s*,))', "JSON"
+    ),
+}
+_OTHERS = {
+    "xlsx": _Format("", "an Excel workbook (xlsx)"),
+    "office": _Format("", "an ods, xlsb, Numbers or other office document", _RESAVE),
+    "binary": _Format("", "not text, nor in any format that is known here"),
+    "text": _Format("", "plain text"),
+}
+_ALL = _BINARY | _TEXT | _OTHERS
+_MARKS = {
+    "utf-8": rb"\xef\xbb\xbf",
+    "utf-32": rb"\xff\xfe\0\0|\0\0\xfe\xff",
+    "utf-16": rb"\xff\xfe|\xfe\xff",
+    "utf-16-le": rb"([^\0]\0){4}",
+    "utf-16-be": rb"(\0[^\0]){4}",
+}
+
+
+def of_bytes(start: bytes) -> str | None:
+    """The binary format that starts so, if one does."""
+    return _first(_BINARY, start[:300].decode("latin-1"))
+
+
+def of_text(start: bytes, encoding: str) -> str:
+    """The format of a file that starts so, and is in no known binary one."""
+    text = start[:30_000].decode(encoding, "ignore").replace("\r", "\n")
+    if "\0" in text[:200] and not re.match(b"|".join(_MARKS.values()), start):
+        return "binary"
+    # XML names its own encoding, so it must be known even where that is not `encoding`.
+    return _first(_TEXT, re.sub("[\0\ufeff]", "", text)) or "text"
+
+
+def of_archive(members: list[str]) -> str:
+    """The format of a zip archive with these files."""
+    if "xl/workbook.xml" in members:
+        return "xlsx"
+    office = {"[Content_Types].xml", "mimetype", "Index/Document.iwa"} & set(members)
+    return "office" if office else "zip"
+
+
+def _first(formats: dict[str, _Format], start: str) -> str | None:
+    return next((name for name, each in formats.items() if re.match(each.start, start)), None)
+
+
+def called(found: str) -> str:
+    """A format in words, as in "a PDF document"."""
+    return _ALL[found].called
+
+
+def wrong_format(path: object, found: str, wanted: str) -> InputError:
+    """The error for a file in the format `found`, where `wanted`, such as "a table", belongs."""
+    return InputError(f"{path}: is {called(found)}, not {wanted}. {_ALL[found].advice}")
+
+
+def is_misread(start: bytes, encoding: str) -> bool:
+    """Whether a file's start is plainly not in this encoding: it gives NULs, or spoils a mark."""
+    text = start.decode(encoding, "replace")
+    return "\0" in text or text.startswith(("ï»¿", "ÿþ", "þÿ"))
+
+
+def wrong_encoding(path: object, start: bytes, encoding: str) -> InputError:
+    """The error for text that starts so, and is not in `encoding`."""
+    if shown := next((name for name, mark in _MARKS.items() if re.match(mark, start)), None):
+        return InputError(f"{path}: is {shown.upper()} text, not {encoding}. {_GIVE.format(shown)}")
+    return InputError(f"{path}: is not {encoding} text. {_GIVE.format('NAME')}")
