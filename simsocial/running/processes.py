@@ -151,7 +151,7 @@ def _serve(pipe: Connection, shared: dict[str, Any], parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches us too, but the parent decides
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     sys.stdout = sys.stderr = sys.__stderr__  # what users' code prints must not mix with results
-    threading.Thread(target=_die_with, args=(parent,), daemon=True).start()
+    threading.Thread(target=die_with, args=(parent,), daemon=True).start()
     gc.freeze()  # a search for garbage would copy every page that we share with the parent
     limited = False
     answer: tuple[Any, Exception | None]
@@ -169,7 +169,7 @@ def _serve(pipe: Connection, shared: dict[str, Any], parent: int) -> None:
             pipe.send(answer)
 
 
-def _die_with(parent: int) -> None:
+def die_with(parent: int) -> None:
     """End this process when its parent has gone, since a killed parent cannot see to that."""
     with contextlib.suppress(psutil.NoSuchProcess):
         process = psutil.Process(parent)
