@@ -48,7 +48,7 @@ class File:
 
     `format` is what it holds: "text", "json", "xlsx" or another name from `formats`. Text is in
     `encoding`, by default UTF-8. Bytes that are not become `formats.UNDECODED`, so that they
-    matter only where they are used.
+    matter only where they are used. `start` has the first few hundred thousand bytes.
     """
 
     def __init__(self, path: str | Path, encoding: str | None = None) -> None:
@@ -62,20 +62,20 @@ class File:
                 f"{path}: is a pipe or device, and can be read only once. Save it to a file."
             )
         with self.open() as file:
-            self._start = file.read(_HEAD)
-            found = formats.of_bytes(self._start)
+            self.start = file.read(_HEAD)
+            found = formats.of_bytes(self.start)
             if found == "zip":
                 found = formats.of_archive(zipfile.ZipFile(file).namelist())
         if found in _UNPACKERS:
             self._packing = found
             with self.open() as content:
-                self._start = content.read(_HEAD)
-            if (found := formats.of_bytes(self._start)) in (*_UNPACKERS, "parquet"):
+                self.start = content.read(_HEAD)
+            if (found := formats.of_bytes(self.start)) in (*_UNPACKERS, "parquet"):
                 raise InputError(
                     f"{path}: is {formats.called(found)} within {formats.called(self._packing)}. "
                     "Unpack it first."
                 )
-        self.format = found or formats.of_text(self._start, self.encoding)
+        self.format = found or formats.of_text(self.start, self.encoding)
 
     @contextlib.contextmanager
     def open(self) -> Iterator[BinaryIO]:
@@ -142,11 +142,11 @@ class File:
     @contextlib.contextmanager
     def _decoded(self, content: BinaryIO) -> Iterator[io.TextIOWrapper]:
         try:
-            if formats.is_misread(self._start[:200], self.encoding):
+            if formats.is_misread(self.start[:200], self.encoding):
                 raise UnicodeError
             yield io.TextIOWrapper(content, self.encoding, "simsocial")
         except UnicodeError:
-            raise formats.wrong_encoding(self.name, self._start, self.encoding) from None
+            raise formats.wrong_encoding(self.name, self.start, self.encoding) from None
 
 
 class _Limited(io.RawIOBase):

@@ -96,7 +96,7 @@ class Table:
 
 
 def read(
-    source: "str | Path | File | Iterable[str | Path | File] | pd.DataFrame",
+    source: "str | Path | File | Iterable[str | Path | File] | pd.DataFrame | Source",
     columns: Mapping[str, Column],
     names: Mapping[str, int | str] | None = None,
     headerless: Sequence[str] = (),
@@ -151,6 +151,8 @@ def first_lines(file: File) -> list[str]:
 
 
 def _open_all(source: Any, wanted: Wanted, encoding: str | None) -> list[Source]:
+    if isinstance(source, Source):
+        return [source]
     if hasattr(source, "iloc"):
         return [Frame(source, wanted)]
     paths = [source] if isinstance(source, str | os.PathLike | File) else list(source)
