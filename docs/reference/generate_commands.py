@@ -20,14 +20,14 @@ INTRODUCTION = """\
 <!-- Written by generate_commands.py. Edit the commands' help, not this page. -->
 
 Results go to standard output, and progress to standard error. With `--json`, standard output is one
-JSON value, in which an undefined number is `null`. [Runs](../guides/runs.md#where-results-go) says
-how `--out` folders are named and protected. `python -m simsocial` is the same as `simsocial`.
+JSON value, in which an undefined number is `null`. [Results](../guides/results.md#where-results-go)
+says how `--out` folders are named and protected. `python -m simsocial` is the same as `simsocial`.
 
 | Exit code | Meaning |
 |---|---|
 | 0 | The command finished. A missed calibration target is a finding, not a failure. |
 | 1 | The machine failed it, as with a full disk, or some of a study's runs failed. |
-| 2 | Bad input. One message names the file, line or key, the cause and the mend. |
+| 2 | Bad input. One message names the file, line or key, the cause and the fix. |
 | 130 | Ctrl-C. |
 """
 

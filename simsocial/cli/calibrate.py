@@ -69,7 +69,7 @@ def calibrate(
         allow_code=allow_code,
     )
     if result.path and not as_json:
-        output.say(f"Run it:  simsocial run {shlex.quote(str(result.path / 'scenario.yaml'))}")
+        output.say(f"Run it:  simsocial run {shlex.quote(str(result.path))}")
 
 
 def keys_to_tune(texts: list[str]) -> dict[str, Any]:

@@ -5,20 +5,20 @@ from typing import Annotated
 
 import typer
 
-ScenarioName = Annotated[
-    str,
-    typer.Argument(
-        metavar="SCENARIO",
-        help="A scenario file, or the name of a bundled one.",
-        show_default=False,
-    ),
-]
 Set = Annotated[
     list[str] | None,
     typer.Option(
         "--set",
         metavar="KEY=VALUE",
         help="Change a key of the scenario, as in `time.duration=30d`. May be repeated.",
+    ),
+]
+Change = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--change",
+        metavar="KEY=VALUE",
+        help="The change to test, as in `interface.ranking=newest`. Repeat it for more keys.",
     ),
 ]
 Seed = Annotated[
@@ -68,10 +68,3 @@ Metrics = Annotated[
         help="A metric to report, or your own as `file.py:name`. May be repeated.",
     ),
 ]
-
-
-def name_of(source: str) -> str:
-    """What to call a scenario in titles. A `scenario.yaml` takes its folder's name."""
-    from simsocial.results.repeating import name_of
-
-    return name_of(source)

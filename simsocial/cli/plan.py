@@ -24,9 +24,7 @@ def plan_test(
             show_default=False,
         ),
     ],
-    change: Annotated[
-        list[str] | None, _option("KEY=VALUE", "The change to test. May be repeated.")
-    ] = None,
+    change: options.Change = None,
     metric: Annotated[
         str | None,
         _option("NAME", "What the test measures, or your own as `file.py:name`.", "votes"),
@@ -80,7 +78,7 @@ def plan_test(
         report.plan_page,
         as_json,
         scenario=scenario,
-        change=parse_settings(change) or None,
+        change=parse_settings(change, "--change") or None,
         overrides=parse_settings(settings),
         metric=metric,
         designs=designs or None,

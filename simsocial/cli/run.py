@@ -133,7 +133,7 @@ def _recipe(
 ) -> tuple["Recipe", dict[str, Any] | None]:
     """What to run, and the manifest of the stored run that it should equal, if there is one."""
     from simsocial import results
-    from simsocial.results.repeating import stored_at
+    from simsocial.results.repeating import name_of, stored_at
     from simsocial.results.stored_runs import Recipe, files_read, read_run_manifest
     from simsocial.scenario import load_scenario, parse_settings
 
@@ -147,7 +147,7 @@ def _recipe(
         results.check_inputs({"inputs": {k: v for k, v in manifest["inputs"].items() if k in used}})
     else:
         scenario = load_scenario(source, overrides)
-        recipe = Recipe(options.name_of(source), scenario, scenario.seed)
+        recipe = Recipe(name_of(source), scenario, scenario.seed)
     recipe = dataclasses.replace(
         recipe,
         scenario=scenario,

@@ -1,5 +1,6 @@
 """`simsocial experiment`, `simsocial variance` and `simsocial show`."""
 
+import dataclasses
 import re
 from pathlib import Path
 from typing import Annotated, Any
@@ -18,10 +19,12 @@ def experiment(
         str,
         typer.Argument(
             metavar="FILE",
-            help="An experiment file, a bundled name, or a stored experiment to repeat.",
+            help="An experiment's file or bundled name, a stored one to repeat, or a scenario "
+            "with `--change`.",
             show_default=False,
         ),
     ],
+    change: options.Change = None,
     settings: options.Set = None,
     replications: Annotated[
         int | None,
@@ -58,16 +61,20 @@ def experiment(
     the new ones. It exits with 1 if any run failed.
     """
     from simsocial.metrics import METRICS
-    from simsocial.results.repeating import recall
+    from simsocial.results.repeating import name_of, recall
     from simsocial.scenario import parse_settings
-    from simsocial.scenario.experiment import load_experiment
+    from simsocial.scenario.experiment import load_experiment, one_change
 
     keys: dict[str, Any] = {"replications": replications, "seed": seed, "metrics": metrics}
     keys["uncertain"] = parse_settings(uncertain, "--uncertain") or None
     keys["alternatives"] = False if no_alternatives else None
-    overrides, stored = parse_settings(settings), recall(file, "experiment")
+    overrides, stored = parse_settings(settings), None if change else recall(file, "experiment")
     plan = stored["arguments"].get("experiment") if stored else file
+    if change:
+        plan = one_change(file, parse_settings(change, "--change"))
     loaded = load_experiment(plan, overrides, METRICS, **keys)
+    if change:
+        loaded = dataclasses.replace(loaded, name=name_of(file))
     loaded.check_levers()
     if replay is not None:
         from simsocial.studies.experiments.result import replay_seed
@@ -134,7 +141,7 @@ def variance(
     It replays the same stories in many worlds, and splits each metric's variance among the network,
     the stories and the audience. It saves and resumes as `experiment` does.
     """
-    from simsocial.results.repeating import recall
+    from simsocial.results.repeating import name_of, recall
     from simsocial.scenario import load_scenario, parse_settings
 
     overrides = parse_settings(settings) | ({} if seed is None else {"seed": seed})
@@ -146,7 +153,7 @@ def variance(
         from simsocial.studies.variance.result import seeds_of
 
         part, number = _run_named(replay, "world:0")
-        name = f"{stored['name'] if stored else options.name_of(scenario)}-{part}-{number}"
+        name = f"{stored['name'] if stored else name_of(scenario)}-{part}-{number}"
         seeds = seeds_of(loaded.seed, part, number)
         given = stored["arguments"] if stored else {"scenario": own_keys(scenario)}
         free = free_keys(given["scenario"], [overrides], given.get("lengthen"))

@@ -108,7 +108,7 @@ def fit_site(
         allow_code=allow_code,
     )
     if result.path and not as_json:
-        output.say(f"Run it:  simsocial run {shlex.quote(str(result.path / 'scenario.yaml'))}")
+        output.say(f"Run it:  simsocial run {shlex.quote(str(result.path))}")
         for note in result.notes:
             output.note(note)
 

@@ -91,8 +91,8 @@ def parameters_of(scenario: "Scenario", given: list[str] | None) -> "Parameters"
     parameters, changes = Parameters.from_scenario(scenario), parse_settings(given)
     for name, value in changes.items():
         if name not in vars(parameters):
-            mend = suggest(name, [*vars(parameters)])
-            raise InputError(f"--parameter {name}: the equations have no such parameter. {mend}")
+            fix = suggest(name, [*vars(parameters)])
+            raise InputError(f"--parameter {name}: the equations have no such parameter. {fix}")
         if not isinstance(value, int | float):
             raise InputError(f"--parameter {name}: {value!r:.60} is not a number. Give one.")
     return parameters.replace(**changes)

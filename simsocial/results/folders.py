@@ -14,14 +14,13 @@ import os
 import re
 import secrets
 import shutil
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 import simsocial
-from simsocial.errors import InputError, Notice
+from simsocial.errors import InputError, notify
 from simsocial.results.hashes import digest, file_hash
 from simsocial.results.json_text import to_json
 from simsocial.results.manifests import (
@@ -30,7 +29,7 @@ from simsocial.results.manifests import (
     REPORT,
     Manifest,
     is_inside,
-    read_manifest,
+    manifest_in,
     versions,
 )
 
@@ -108,7 +107,7 @@ class Output:
         if not (parent.is_dir() and os.access(parent, os.W_OK)):
             raise InputError(f"{self.path}: cannot write in {parent}. Give --out another folder.")
         if self._chosen and target.exists() and (target.is_file() or any(target.iterdir())):
-            found = _manifest_in(target)
+            found = manifest_in(target)
             if not found or not (found.get("id") == self.id or self._supersedes(found)):
                 holds = "a different result" if found else "something that is not a result"
                 raise InputError(
@@ -131,7 +130,7 @@ class Output:
                 and file_hash(path) != self.manifest["inputs"][path]
             ):
                 self.manifest["inputs"][path] = None  # which of the two was read is not known
-                _notify(f"{path} changed while this result was made, so it cannot be repeated.")
+                notify(f"{path} changed while this result was made, so it cannot be repeated.")
         self.manifest["checksum"] = _checksum(self.manifest)
         (draft / MANIFEST).write_text(to_json(self.manifest) + "\n", encoding="utf-8")
         # Some file systems only say that they are full, or only keep the bytes, when made to.
@@ -155,7 +154,7 @@ class Output:
     def _take(self, draft: Path, target: Path) -> bool:
         if _rename(draft, target):
             return True
-        found = _manifest_in(target)
+        found = manifest_in(target)
         if found and found.get("id") == self.id:
             return self._restore(draft, target, found)
         return bool(found) and self._supersedes(found) and self._replace(draft, target, found)
@@ -167,7 +166,7 @@ class Output:
             if not os.path.lexists(target / name):
                 _move(draft / name, target / name)
             elif name in found["files"] and not _as_written(target, name, found):
-                _notify(
+                notify(
                     f"{self.path / name} has been edited, and is left as it is. "
                     "Move it away, and the same command restores the original."
                 )
@@ -180,7 +179,7 @@ class Output:
         for name in [*sorted(name for name in names if is_inside(name)), MANIFEST]:
             if os.path.lexists(target / name) and not _as_written(target, name, found):
                 kept = _set_aside(target / name)
-                _notify(f"{self.path / name} had changes of yours, and is kept as {kept.name}.")
+                notify(f"{self.path / name} had changes of yours, and is kept as {kept.name}.")
             if name in new:
                 _move(draft / name, target / name)
             else:
@@ -215,10 +214,6 @@ def _move(file: Path, target: Path) -> None:
     file.replace(target)
 
 
-def _notify(text: str) -> None:
-    warnings.warn(Notice(text), stacklevel=2)
-
-
 def _rename(folder: Path, target: Path) -> bool:
     """Rename a folder unless the target holds anything. Of two that try at once, one succeeds."""
     try:
@@ -244,13 +239,6 @@ def _stamp(path: str | os.PathLike[str]) -> tuple[int, ...] | None:
 
 def _files(folder: Path) -> list[str]:
     return sorted(p.relative_to(folder).as_posix() for p in folder.rglob("*") if p.is_file())
-
-
-def _manifest_in(folder: Path) -> Manifest:
-    try:
-        return read_manifest(folder)
-    except InputError:
-        return {}
 
 
 def discard_unfinished() -> None:

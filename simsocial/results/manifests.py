@@ -23,15 +23,15 @@ Manifest = dict[str, Any]
 def read_manifest(path: str | os.PathLike[str], kind: str | None = None) -> Manifest:
     """The manifest of a stored result, given its folder or the file. It must be of `kind`."""
     file = Path(path, MANIFEST) if Path(path).is_dir() else Path(path)
-    mend = "Name a folder that simsocial wrote."
+    fix = "Name a folder that simsocial wrote."
     try:
         manifest = json.loads(file.read_bytes())
     except OSError as error:
-        raise InputError(f"{file}: {error.strerror}. {mend}") from None
+        raise InputError(f"{file}: {error.strerror}. {fix}") from None
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{file} is not a manifest: {error}. {mend}") from None
+        raise InputError(f"{file} is not a manifest: {error}. {fix}") from None
     if not isinstance(manifest, dict) or not {"format", "kind"} <= manifest.keys():
-        raise InputError(f"{file} is not a manifest: it has no format and kind. {mend}")
+        raise InputError(f"{file} is not a manifest: it has no format and kind. {fix}")
     if manifest["format"] != FORMAT:
         raise InputError(
             f"{file} has format {manifest['format']!r}, and this simsocial reads format {FORMAT}. "
@@ -43,6 +43,19 @@ def read_manifest(path: str | os.PathLike[str], kind: str | None = None) -> Mani
     if kind not in (None, manifest["kind"]):
         raise InputError(f"{file} is from `simsocial {manifest['kind']}`, not `simsocial {kind}`.")
     return manifest
+
+
+def manifest_in(folder: Path) -> Manifest:
+    """A folder's manifest, which is empty if the folder is not a result."""
+    try:
+        return read_manifest(folder)
+    except InputError:
+        return {}
+
+
+def folder_of(path: str | os.PathLike[str]) -> Path:
+    """A result's folder, given that or its manifest."""
+    return Path(path) if Path(path).is_dir() else Path(path).parent
 
 
 def is_inside(name: str) -> bool:

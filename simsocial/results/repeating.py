@@ -2,16 +2,17 @@
 
 import functools
 import inspect
-import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
-from simsocial.errors import InputError, Notice
+from simsocial.errors import InputError, notify
 from simsocial.results.manifests import (
     MANIFEST,
     Manifest,
     check_inputs,
+    folder_of,
+    manifest_in,
     read_manifest,
     why_different,
 )
@@ -63,10 +64,8 @@ def repeatable(kind: str) -> Callable[[Callable[Arguments, Answer]], Callable[Ar
 
 def _compare(outcome: str, manifest: Manifest) -> None:
     if manifest.get("outcome", outcome) != outcome:
-        text = (
-            f"The repeated study's tables differ from the stored ones: {why_different(manifest)}."
-        )
-        warnings.warn(Notice(text), stacklevel=3)
+        cause = why_different(manifest)
+        notify(f"The repeated study's tables differ from the stored ones: {cause}.")
 
 
 def name_of(source: Any) -> str:
@@ -74,14 +73,19 @@ def name_of(source: Any) -> str:
     if not isinstance(source, str | Path):
         return ""
     path = Path(source)
-    return path.absolute().parent.name if path.name == "scenario.yaml" else path.stem
+    return path.absolute().parent.name if path.name == catalog.SCENARIO_FILE else path.stem
 
 
 def stored_at(source: Any, kind: str = "run") -> Path | None:
-    """The path of a stored result, if `source` names a folder or a manifest."""
+    """The path of a stored result, if `source` names a folder or a manifest.
+
+    A folder with a scenario in it is a result only to the command that wrote it.
+    """
     if not isinstance(source, str | Path):
         return None
     path = catalog.find_kind(source, catalog.kinds_for(kind))
+    if path.name == catalog.SCENARIO_FILE != Path(source).name:
+        return path.parent if manifest_in(path.parent).get("kind") == kind else None
     return path if path.is_dir() or path.name == MANIFEST else None
 
 
@@ -91,7 +95,6 @@ def recall(source: Any, kind: str, network_given: bool = False) -> Manifest | No
         return None
     manifest = read_manifest(path, kind)
     try:
-        folder = path if path.is_dir() else path.parent
         arguments = dict(manifest.get("arguments") or _arguments_of_first_release(manifest))
     except (KeyError, TypeError, ValueError):
         raise InputError(
@@ -103,7 +106,7 @@ def recall(source: Any, kind: str, network_given: bool = False) -> Manifest | No
             "Give the folder from Python, with the same `network`."
         )
     check_inputs(manifest)
-    return {"name": folder.resolve().name, **manifest, "arguments": arguments}
+    return {"name": folder_of(path).resolve().name, **manifest, "arguments": arguments}
 
 
 def _arguments_of_first_release(manifest: Manifest) -> dict[str, Any]:

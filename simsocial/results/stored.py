@@ -12,7 +12,7 @@ import pandas as pd
 
 from simsocial.errors import InputError
 from simsocial.results.hashes import file_hash
-from simsocial.results.manifests import REPORT, Manifest, is_inside, read_manifest
+from simsocial.results.manifests import REPORT, Manifest, folder_of, is_inside, read_manifest
 from simsocial.results.result import Result
 
 _LABELS = ["arm"]  # the columns to read as text, where a manifest does not list them
@@ -24,7 +24,7 @@ def open_result(path: str | os.PathLike[str]) -> "StoredResult":
     manifest = read_manifest(path)
     if "files" not in manifest:
         raise InputError(f"{path}: the manifest lists no files. Restore it as it was written.")
-    folder = Path(path) if Path(path).is_dir() else Path(path).parent
+    folder = folder_of(path)
     name = manifest.get("name", folder.resolve().name)
     return StoredResult(manifest, folder.absolute(), name=name, path=folder)
 

@@ -20,7 +20,13 @@ from simsocial.errors import InputError
 from simsocial.progress import Progress, silent
 from simsocial.results.folders import Output
 from simsocial.results.hashes import file_hash, network_hash
-from simsocial.results.manifests import Manifest, check_inputs, read_manifest, why_different
+from simsocial.results.manifests import (
+    Manifest,
+    check_inputs,
+    folder_of,
+    read_manifest,
+    why_different,
+)
 from simsocial.scenario import Scenario, load_scenario
 from simsocial.sources import own_files
 from simsocial.streams import Seeds
@@ -175,7 +181,7 @@ def open_run(path: Location) -> Run:
     """A stored run, given its folder. Its votes and comments are read when they are first used."""
     manifest = read_run_manifest(path)
     recipe = Recipe.from_manifest(manifest)
-    folder = (Path(path) if Path(path).is_dir() else Path(path).parent).absolute()
+    folder = folder_of(path).absolute()
     logs: dict[str, Any] = {name: folder / f"{name}.parquet" for name in _LOGS}
     if not all(log.exists() for log in logs.values()):  # left out, or deleted to save room
         logs = dict.fromkeys(_LOGS)

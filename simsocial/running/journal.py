@@ -11,7 +11,6 @@ import math
 import os
 import sqlite3
 import time
-import warnings
 import zlib
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
@@ -19,7 +18,7 @@ from typing import Any
 
 import numpy as np
 
-from simsocial.errors import InputError, Notice
+from simsocial.errors import InputError, notify
 from simsocial.running.jobs import Outcome
 
 # A write waits tens of milliseconds for the disk, so those close together are made as one.
@@ -111,9 +110,9 @@ class Journal:
             # A damaged header can claim that the file is not to be written.
             false_claim = code == sqlite3.SQLITE_READONLY and self._writable()
             if (code in _SYSTEM_ERRORS and not false_claim) or fresh or not self.path:
-                mend = "Free some space or allow writing there, and the same command resumes"
+                fix = "Free some space or allow writing there, and the same command resumes"
                 number = _SYSTEM_ERRORS.get(code, errno.EIO)
-                raise OSError(number, f"{error}. {mend}", place) from None
+                raise OSError(number, f"{error}. {fix}", place) from None
             self._disconnect()
             self.path.unlink(missing_ok=True)
             self._notify("was damaged, so it is begun afresh and its runs are computed again")
@@ -132,7 +131,7 @@ class Journal:
         return database
 
     def _notify(self, what: str) -> None:
-        warnings.warn(Notice(f"{self.path}, where runs are saved, {what}."), stacklevel=1)
+        notify(f"{self.path}, where runs are saved, {what}.")
 
 
 def _checksum(design: str, *parts: bytes) -> int:

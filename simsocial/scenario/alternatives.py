@@ -20,7 +20,6 @@ def load_alternatives(source: str | Path) -> list[dict[str, Any]]:
     one of those. The keys that such a file sets are left out, so that they keep its values.
     """
     path = catalog.find(source)
-    path = path / "scenario.yaml" if path.is_dir() else path
     scenario, own = load_scenario(path), []  # which refuses files that extend in a circle
     while not (file := _file_of(path)):
         data = dict(read_document(path).data)
@@ -47,7 +46,7 @@ def load_alternatives(source: str | Path) -> list[dict[str, Any]]:
 def _file_of(scenario: Path) -> Path | None:
     if scenario in catalog.bundled().values():
         file = scenario.parent / "alternatives" / scenario.name
-    elif scenario.name == "scenario.yaml":
+    elif scenario.name == catalog.SCENARIO_FILE:
         file = scenario.with_name(ALTERNATIVES)
     else:
         return None

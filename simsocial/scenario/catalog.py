@@ -11,6 +11,9 @@ from simsocial.scenario.units import absolute
 JSON_SCHEMA = Path(__file__).with_name("scenario.schema.json")
 """The keys of a scenario file, for editors."""
 
+SCENARIO_FILE = "scenario.yaml"
+"""The scenario in the folder of a fit or a calibration."""
+
 _IN_WHEEL = Path(__file__).with_name("bundled")
 _FOLDER = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[2] / "scenarios"
 
@@ -46,16 +49,19 @@ def find_kind(source: str | Path, kinds: Sequence[str], folder: Path | None = No
     """The file that a bundled name stands for, or else that path, taken from `folder` if given.
 
     A name wins over a file or folder of the same name, such as an earlier run's results.
+    Where a scenario will do, a folder stands for the `scenario.yaml` in it.
     """
     names = {name: path for kind in kinds for name, path in of_kind(kind).items()}
     if isinstance(source, str) and source in names:
         return names[source]
     path = absolute(source, folder) if folder or str(source).startswith("~") else Path(source)
     if os.path.exists(path):  # noqa: PTH110 (Path's raises on a name that is too long)
-        return path
+        inside = path / SCENARIO_FILE
+        return inside if "scenario" in kinds and inside.is_file() else path
     if kind := kind_of(source):
         _, other, command = KINDS[kind]
-        raise InputError(f"{source} is {other}. Use `simsocial {command} {source}`.")
+        hint = ", or give `--change`" if (kind, kinds[0]) == ("scenario", "experiment") else ""
+        raise InputError(f"{source} is {other}. Use `simsocial {command} {source}`{hint}.")
     nearby = [file.name for file in path.parent.glob("*.y*ml")]
     raise InputError(
         f"there is no bundled {kinds[0]} {str(source)!r:.200} and no file {path!s:.200}. "

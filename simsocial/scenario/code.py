@@ -34,8 +34,8 @@ def resolve(code: str | Callable[..., Any], allow_code: bool = False) -> Callabl
         found = functools.reduce(getattr, name.split("."), module)
     except AttributeError:
         known = [key for key, value in vars(module).items() if callable(value) and key[0] != "_"]
-        mend = suggest(name, known, "names in it") if known else "Define it there."
-        raise InputError(f"{code}: {source} has no {name}. {mend}") from None
+        fix = suggest(name, known, "names in it") if known else "Define it there."
+        raise InputError(f"{code}: {source} has no {name}. {fix}") from None
     if not callable(found):
         raise InputError(f"{code}: {name} is not a function or class. Name one that is.")
     return found

@@ -170,6 +170,13 @@ def load_experiment(
     return _crossed(Experiment(name, plan, arms, _free(plan, overrides), doubt), where)
 
 
+def one_change(scenario: str | Path, change: Mapping[str, Any]) -> dict[str, Any]:
+    """The keys of an experiment that compares a scenario with one changed version of it."""
+    short = short_keys(change)
+    name = ", ".join(f"{short[key]}={value_text(value)}" for key, value in change.items())
+    return {"base": scenario, "arms": {name if len(name) <= 60 else "changed": dict(change)}}
+
+
 def value_text(value: Any, brief: bool = True) -> str:
     """A value of a sweep, as briefly as it can be written."""
     value = plain(value)
@@ -210,8 +217,8 @@ def _read(source: Any) -> tuple[Path | None, Mapping[str, Any], Where]:
     keys = document.data.keys()
     if keys - ExperimentFile.model_fields.keys() and keys <= Scenario.model_fields.keys():
         raise InputError(
-            f"{document.path} is a scenario. Run it with `simsocial run`, "
-            "or name it as the `base` of an experiment."
+            f"{document.path} is a scenario. Say what to compare it with, as in "
+            "`--change interface.ranking=newest`, or name it as the `base` of an experiment."
         )
     return document.path, document.data, document.where
 

@@ -96,8 +96,8 @@ def _amount(value: Any) -> Any:
     return number
 
 
-def _doubtful_point(number: float, mend: str) -> ValueError:
-    return ValueError(f"the point in {number:.3f} could mark thousands or decimals. Write {mend}.")
+def _doubtful_point(number: float, fix: str) -> ValueError:
+    return ValueError(f"the point in {number:.3f} could mark thousands or decimals. Write {fix}.")
 
 
 def _percent(value: Any) -> Any:

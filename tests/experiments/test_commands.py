@@ -37,6 +37,29 @@ def test_experiment_writes_its_tables_and_leads_with_the_answer(plan, write, cap
     assert (manifest["format"], manifest["seed"], manifest["counts"]) == (1, 3, {"replications": 8})
 
 
+def test_a_scenario_with_a_change_is_an_experiment_of_one_arm(small, write, capsys):
+    change = {"interface.promotion.votes": 9}
+    options = ["--change", "interface.promotion.votes=9", "--replications", 3, "--out", "o"]
+    printed = as_json(capsys, "experiment", site := write(small, "site.yaml"), *options)
+    plan = {"base": site, "arms": {"promotion.votes=9": change}}
+    expected = run_experiment(plan, replications=3, workers=1)
+    assert printed["findings"] == expected.findings
+    assert as_json(capsys, "experiment", "o")["findings"] == expected.findings
+
+
+def test_a_folder_with_a_scenario_is_a_result_only_to_the_command_that_wrote_it(
+    small, write, capsys
+):
+    aim = ["--tune", "stories.rate", "--target", "stories=1..", "--workers", 1]
+    tuned = as_json(capsys, "calibrate", write(small, "site.yaml"), *aim, "--out", "tuned")
+    assert as_json(capsys, "calibrate", "tuned")["findings"] == tuned["findings"]
+    whole = as_json(capsys, "check", "tuned/scenario.yaml")["scenario"]
+    assert as_json(capsys, "check", "tuned")["scenario"] == whole
+    assert as_json(capsys, "run", "tuned")["out"].startswith("results/tuned-")
+    change = ["--change", "interface.promotion.votes=9", "--replications", 2]
+    assert as_json(capsys, "experiment", "tuned", *change)["out"].startswith("results/tuned-")
+
+
 def test_raising_replications_finds_the_saved_runs_without_out(plan, write, capsys):
     plan["metrics"] = ["mean_votes"]
     as_json(capsys, "experiment", write(plan))

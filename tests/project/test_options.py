@@ -60,6 +60,7 @@ LINES = [
     f"experiment what-if.yaml {SHORT} {MINE} --replications 2 --workers 2 --out OUT --json",
     "experiment what-if.yaml --metric mean_votes --replications 2 --cluster CLUSTER",
     "experiment what-if.yaml --uncertain stories.rate=[2,3] --no-alternatives --replications 2",
+    "experiment site.yaml --change interface.promotion.votes=9 --replications 2",
     "experiment what-if.yaml --replay strict:1",
     f"variance site.yaml {SHORT} {MINE} --worlds 2 --blocks 0 --workers 1 --out OUT --json",
     f"variance site.yaml {SHORT} --worlds 2 --blocks 0",

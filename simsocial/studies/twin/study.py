@@ -31,7 +31,7 @@ _PEAK, _FAINT_RHYTHM = "users.cycle.peak_hour", 0.1
 _THREAD_MODEL = "novelty"
 
 
-@repeatable("fit-site")
+@repeatable("fit site")
 def fit_site(
     data: Any,
     like: Scenario | str | Path | Mapping[str, Any] | None = None,
@@ -70,7 +70,7 @@ def fit_site(
         overrides |= {"network.encoding": encoding} if encoding else {}
     if isinstance(data, Run):
         data = data.snapshots if data.logs.get("snapshots") is not None else data.votes
-    study = Study("fit-site", **options)
+    study = Study("fit site", **options)
     files = _files(data)
     study.name = study.name.partition(".")[0] or (files[0].name.partition(".")[0] if files else "")
 
