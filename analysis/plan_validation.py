@@ -1,4 +1,4 @@
-"""The figures of docs/background/validation-plans.md: `python -m analysis.plan_validation`.
+"""The figures on plans in docs/background/validation-studies.md.
 
 The tests check the same functions, at smaller sizes.
 """

@@ -1,6 +1,6 @@
 """Fit a site to one of MusicLab's experiments, and score it on another.
 
-docs/background/validation-site.md gives the commands and what they found.
+docs/background/validation.md gives the commands and what they found.
 """
 
 from pathlib import Path

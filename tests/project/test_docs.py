@@ -3,6 +3,7 @@
 import os
 import re
 import runpy
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -14,7 +15,8 @@ from tests.project import examples
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-QUICK = {"tutorial.md"}
+QUICK = {"scenarios.md"}
+SAME_FIT = {"README.md", "tutorial.md"}  # in one folder, the second reuses the runs of the first
 
 
 def name(page):
@@ -42,7 +44,9 @@ def run_examples(page, folder):
     ],
 )
 def test_examples_run(page, tmp_path):
-    result = run_examples(page, tmp_path)
+    folder = tmp_path.parent / "same-fit" if page.name in SAME_FIT else tmp_path
+    shutil.copytree(ROOT / "examples", folder / "examples", dirs_exist_ok=True)
+    result = run_examples(page, folder)
     assert result.returncode == 0, result.stderr
 
 

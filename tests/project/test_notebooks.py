@@ -1,6 +1,7 @@
-"""Each notebook runs from top to bottom in an empty folder, and draws a picture."""
+"""Each notebook runs from top to bottom beside the example data, and draws a picture."""
 
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -8,7 +9,8 @@ import nbclient
 import nbformat
 import pytest
 
-NOTEBOOKS = sorted((Path(__file__).parents[2] / "notebooks").glob("*.ipynb"))
+ROOT = Path(__file__).parents[2]
+NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 
 
@@ -25,7 +27,9 @@ def test_runs_and_draws(path, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path / ".ipython"))
     notebook = nbformat.read(path, as_version=4)
-    nbclient.execute(notebook, cwd=tmp_path, timeout=600, kernel_name="python3")
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    (folder := tmp_path / "notebooks").mkdir()
+    nbclient.execute(notebook, cwd=folder, timeout=600, kernel_name="python3")
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     assert any(kind.startswith("image/") for output in outputs for kind in output.get("data", {}))
     assert not [output.text for output in outputs if "Warning" in output.get("text", "")]

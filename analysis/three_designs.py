@@ -1,4 +1,4 @@
-"""Draw the README's picture: `python -m analysis.front_picture`."""
+"""Draw the picture of docs/guides/levers.md: `python -m analysis.three_designs`."""
 
 from pathlib import Path
 
