@@ -1,4 +1,4 @@
-"""`simsocial check` and `simsocial scenarios`. Neither reads a network or imports a user's code."""
+"""`simsocial check` and `simsocial scenarios`. Neither imports a user's code."""
 
 from collections.abc import Set
 from pathlib import Path
@@ -32,7 +32,7 @@ def check(
     ] = False,
     as_json: options.Json = False,
 ) -> None:
-    """Check a scenario or a study's file, without running it."""
+    """Check a scenario or a study's file, and open its network, without running it."""
     from simsocial.scenario import catalog, dump_yaml, load_scenario, parse_settings
     from simsocial.scenario.documents import read_document
 
@@ -50,14 +50,15 @@ def check(
         scenarios, lines = [scenario], _describe(scenario)
         result = {"kind": "scenario", "scenario": scenario.to_data()}
     files = _present(scenarios, source)
+    networks = _networks(scenarios)
     code = list(dict.fromkeys(str(name) for each in scenarios for name in each.code()))
     if as_json:
-        output.json({"valid": True, **result, "files": files, "code": code})
+        output.json({"valid": True, **result, "files": files, "networks": networks, "code": code})
     elif show:
         output.say(dump_yaml(result.get("scenario") or result["arms"]).rstrip())
     else:
         output.heading(f"{source} is a valid {result['kind']}.")
-        output.sentences(lines)
+        output.sentences([*lines, *networks])
         if code:
             output.cautions([f"It runs {listing(code)}, and so needs --allow-code."])
 
@@ -163,6 +164,17 @@ def _present(scenarios: list["Scenario"], source: str) -> list[str]:
                 "A path is taken from the folder of the YAML file that names it."
             )
     return [str(file) for file in files]
+
+
+def _networks(scenarios: list["Scenario"]) -> list[str]:
+    """Read each network that comes from a file, and say what it holds."""
+    specs = dict.fromkeys(each.network for each in scenarios if each.network.kind == "file")
+    if not specs:
+        return []
+    from simsocial import networks
+
+    with output.progress() as progress:
+        return [networks.build(spec, 0, 0, progress).summary for spec in specs]
 
 
 @app.command()

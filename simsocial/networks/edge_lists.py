@@ -13,12 +13,11 @@ from numpy.typing import NDArray
 
 from simsocial import tables
 from simsocial.errors import InputError
-from simsocial.networks import graph_files
 from simsocial.networks.links import Links, from_links
 from simsocial.networks.network import Network
 from simsocial.progress import Progress, silent
 from simsocial.tables import cells
-from simsocial.tables.columns import normalized
+from simsocial.tables.columns import Wanted, normalized
 from simsocial.words import count, listing, printable
 
 if TYPE_CHECKING:
@@ -49,7 +48,16 @@ _UNDIRECTED = re.compile(r'^"?[#%]\s*undirected\b', re.MULTILINE | re.IGNORECASE
 # Digg 2009's rows have no header: whether the link is mutual, its Unix time or 0, fan, followed.
 _DIGG_ROW = re.compile(r"\W*[01]\W+(0|\d{9,10})\W+\d+\W+\d+\W*")
 _FLAG_FIRST = re.compile(r'[\s"]*[01](\.0)?[",;|\s]')
-_ADVICE = "Set network.columns to two names, or to two positions counted from 1, as in [3, 4]."
+_ADVICE = (
+    "Give the two users' columns, by name or by position from 1: network.columns in a scenario, "
+    "as in [3, 4], or --network-columns 3 4."
+)
+_OF_OTHER_TABLES = ("story", "story_id", "post_id", "parent_id", "link_id", "comment_id")
+_GRAPH_FORMATS = {  # and what they call a link's two ends
+    **{name: ["the source", "the target"] for name in ("graphml", "gexf", "gml")},
+    "pajek": ["the first vertex", "the second"],
+    "mtx": ["the row", "the column"],
+}
 
 
 def read(
@@ -61,29 +69,28 @@ def read(
     *,
     encoding: str | None = None,
 ) -> Network:
-    """Read an edge list, or a Matrix Market or Pajek file, as a network of at least `users` users.
+    """Read a network of at least `users` users.
 
+    `path` is an edge list, or a file in GraphML, GEXF, GML, Pajek's format or Matrix Market's.
     `direction` says which of a row's two users is the fan, unless the header says so itself.
     Links that the file calls undirected or mutual go both ways.
     `columns` gives their two columns, by name or by position from 1, where the file has more.
     Self-loops and repeats are dropped, and counted in the network's `summary`.
+    `encoding` is that of the file's text, by default UTF-8. XML names its own.
     """
     if direction not in ("fan_first", "fan_second", "both"):
         raise InputError(f"direction: {direction!r} is not fan_first, fan_second or both.")
     if columns is not None and (isinstance(columns, str) or len(columns) != 2):
         raise InputError(f"columns: {columns!r} is not a pair. {_ADVICE}")
     source: Any = path if hasattr(path, "iloc") else tables.File(path, encoding)
-    head = _head(source)
-    first = next((line for line in head if line.strip() and not line.startswith("%")), "")
-    name, notes = "the DataFrame" if hasattr(path, "iloc") else Path(path).name, ""
-    if re.match(r"\s*%+MatrixMarket", "".join(head[:9])):
-        links, ends = graph_files.read_matrix_market(source), ["the row", "the column"]
-        turned = direction == "fan_second"
-    elif re.match(r"\s*\*(network|vertices)\b", first, re.IGNORECASE):
-        links, ends = graph_files.read_pajek(source), ["the first vertex", "the second"]
+    name = source.path.name if isinstance(source, tables.File) else "the DataFrame"
+    if isinstance(source, tables.File) and source.format in _GRAPH_FORMATS:
+        from simsocial.networks import graph_files  # only these wait for networkx
+
+        (links, notes), ends = graph_files.read(source), _GRAPH_FORMATS[source.format]
         turned = direction == "fan_second"
     else:
-        links, ends, turned = _edge_list(source, head, direction, columns, progress)
+        links, ends, turned = _edge_list(source, direction, columns, progress)
         pa.default_memory_pool().release_unused()  # fresh memory costs more than the work in it
         notes = _odd_ids(links.ids)
     if turned:
@@ -99,21 +106,23 @@ def read(
     return from_links(links, summary).with_users(users)
 
 
-def _head(path: "str | Path | pd.DataFrame") -> list[str]:
-    """The first lines, which say what format a file is in."""
-    if isinstance(file := path, tables.File):
-        return (file.head() if file.format in ("mtx", "pajek") else tables.first_lines(file))[:1000]
-    return path.head(1000).to_csv(header=False, index=False).splitlines(keepends=True)
+def _head(source: "tables.File | pd.DataFrame") -> list[str]:
+    """The first lines, which may say whose layout a file has."""
+    if not isinstance(source, tables.File):
+        return source.head(1000).to_csv(header=False, index=False).splitlines(keepends=True)
+    if source.format == "edges":
+        source.format = "text"  # to other readers of tables, it is the wrong kind of file
+    return tables.first_lines(source, "a network")[:1000]
 
 
 def _edge_list(
-    path: "str | Path | pd.DataFrame",
-    head: list[str],
+    path: "tables.File | pd.DataFrame",
     direction: Direction,
     columns: Sequence[int | str] | None,
     progress: Progress,
 ) -> tuple[Links, list[str], bool]:
     """The links, what the file calls their two ends, and whether the second end is the fan."""
+    head = _head(path)
     preamble = "".join(takewhile(lambda line: not re.match(r'\s*"?\d', line), head))
     konect = _KONECT.search(preamble)
     names: dict[str, int | str] = dict(zip(_COLUMNS, columns or (), strict=False))
@@ -122,6 +131,8 @@ def _edge_list(
     elif _is_digg(path, head, columns):
         names = {"mutual": 1, "fan": 3, "followed": 4} | names
     wanted = _COLUMNS | _DETAILS
+    if not names:
+        _refuse_other_tables(path, head)
     table = tables.read(
         path, wanted, names, tuple(_COLUMNS), any_header=True, advice=_ADVICE, progress=progress
     )
@@ -132,7 +143,7 @@ def _edge_list(
         direction == "fan_second" and (bool(names) or _may_be_turned(table))
     )
     undirected = konect[1] == "sym" if konect else bool(_UNDIRECTED.search(preamble))
-    negative: Any = "sign" in table and _flags(cells.matches(table["sign"], r"-[\d.]*[1-9].*"))
+    negative: Any = "sign" in table and cells.flags(cells.matches(table["sign"], r"-[\d.]*[1-9].*"))
     (fans, followed), ids = tables.number_ids(table["fan"], table["followed"])
     links = Links(fans, followed, ids, undirected or _mutual(table), negative)
     return links, [table.headers[name] for name in _COLUMNS], turned
@@ -170,25 +181,35 @@ def _is_digg(path: Any, head: list[str], columns: Sequence[int | str] | None) ->
 def _mutual(table: tables.Table) -> bool | NDArray[np.bool_]:
     if "mutual" in table:
         words = pc.ascii_lower(table["mutual"]).fill_null("0")
-        if not (known := _flags(pc.is_in(words, pa.array(_YES + _NO)))).all():
+        if not (known := cells.flags(pc.is_in(words, pa.array(_YES + _NO)))).all():
             row = int(known.argmin())
             raise InputError(
                 f"{table.where(row)}: {table['mutual'][row].as_py()!r:.40} does not say whether "
                 "the link is mutual. Write 1 or 0, or rename the column."
             )
-        return _flags(pc.is_in(words, pa.array(_YES)))
-    return "type" in table and _flags(cells.matches(table["type"], "(?i)undirected|mutual"))
-
-
-def _flags(values: pa.ChunkedArray) -> NDArray[np.bool_]:
-    return np.asarray(values.fill_null(False), bool)
+        return cells.flags(pc.is_in(words, pa.array(_YES)))
+    return "type" in table and cells.flags(cells.matches(table["type"], "(?i)undirected|mutual"))
 
 
 def _among(header: str, names: Sequence[str]) -> bool:
     return normalized(header) in map(normalized, names)
 
 
-def _refuse_rival_columns(table: tables.Table, path: "str | Path | pd.DataFrame") -> None:
+def _refuse_other_tables(path: "tables.File | pd.DataFrame", head: list[str]) -> None:
+    """Any two columns of a table of votes or comments would make a network, and a wrong one."""
+    if isinstance(path, tables.File) and head:
+        header = re.split(r"[,;|\t]", head[0])
+        usual = Wanted(_COLUMNS)
+        telling = any(_among(name, _OF_OTHER_TABLES) for name in header)
+        if telling and len(header) > 2 and usual.missing(usual.match(header)):
+            raise InputError(
+                f"{path.name}: its header {head[0].strip()!r:.80} is that of votes or comments. "
+                "Give a file of who follows whom. If two of these columns say that, head them "
+                "fan and followed."
+            )
+
+
+def _refuse_rival_columns(table: tables.Table, path: "tables.File | pd.DataFrame") -> None:
     """In `user,friend,source` or `source,target,following`, the likeliest names are no pair."""
     fan, followed = (table.headers[name] for name in _COLUMNS)
     if _among(fan, _SOURCES) == _among(followed, _TARGETS):

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from typing import TypeAlias
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from simsocial.tables.formats import NOT_DECODED, UNDECODED
 
@@ -28,6 +30,11 @@ def refuse(faulty: Values, values: Values, cause: str) -> None:
     if pc.any(faulty).as_py():
         row = pc.index(faulty, True).as_py()
         raise BadCell(row, cause.format(f"{values[row].as_py()!r:.60}"))
+
+
+def flags(values: Values) -> NDArray[np.bool_]:
+    """True or false values as a NumPy array, in which a null is false."""
+    return np.asarray(values.fill_null(False), bool)
 
 
 def is_text(values: Values) -> bool:
@@ -58,7 +65,8 @@ def plain(values: pa.Array) -> pa.Array:
 def holds(text: Values, character: str) -> bool:
     """Whether the text may hold a character, without a search of each cell."""
     contents = (chunk.buffers()[2] for chunk in getattr(text, "chunks", [text]))
-    return any(content and character.encode() in content.to_pybytes() for content in contents)
+    first = character.encode()[:1]  # a search for one byte is many times as fast
+    return any(content and first in content.to_pybytes() for content in contents)
 
 
 def try_cast(values: pa.Array, kind: pa.DataType) -> pa.Array | None:

@@ -1,7 +1,5 @@
 """Times: numbers, which are left alone, or dates, which become Unix seconds."""
 
-import re
-import warnings
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,12 +11,29 @@ from simsocial.tables import cells, numerals
 from simsocial.tables.cells import Values
 
 _TICKS = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
-_SHORT = r"^(?P<first>\d{1,2})(?P<mark>[-/.])(?P<second>\d{1,2})[-/.](?P<year>\d{4}|\d{2})\b"
-_WHOLE_DATE = (
-    r"\b\d{4}[-/.]\d{1,2}[-/.]\d{1,2}|^\d{8}[T ]\d"  # 2009-07-02, 20090702T1530
-    r"|^\d{1,2}[-/.]\d{1,2}[-/.]\d{4}|^\d{1,2}[/.]\d{1,2}[/.]\d{2}\b"  # 2.7.2009, 7/2/09
-    r"|(?i:\d{1,2}\w{0,2}[- .]+[a-z]{3,9}[- .,]+\d{2}|[a-z]{3,9}\.? +\d{1,2}\D.*\b\d{4})"
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_DAY, _MONTH = r"(\d\d?)(?:st|nd|rd|th)?", rf"({'|'.join(_MONTHS)})[a-z]*\.?"
+_YEAR = r"(\d{4}|\d\d)"
+_SHORT = r"^(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)[-/.](?P<year>\d{4}|\d\d)"
+# A year, a month and a day. 09-07-13 is not among these, since any part could be the year.
+_DATE = (
+    r"\b\d{4}[-/.]\d\d?[-/.]\d|^\d{8}[t ]\d|\b\d\d?[-/.]\d\d?([-/.]\d{4}|[/.]\d\d(\D|$))|" + _MONTH
 )
+_TO_ISO = [
+    (r" ?(?:\(utc\)|(?:utc|gmt|z|\+00:?00)\b)", ""),  # zones are slow to parse
+    (r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[., ]+", ""),
+    (r"^(\d\d?:[\d:]+(?: ?[ap]m)?)[-, ]+(.*)", r"\2 \1"),  # the clock first
+    (rf"^{_MONTH} +{_DAY} (\d+:.*?) (\d{{4}})\b", r"\4-\1-\2 \3"),  # jul 13 12:00 2009
+    (rf"^{_MONTH}[- ]*{_DAY}[-, ]+{_YEAR}([ ,t]|$)", r"\3-\1-\2\4"),
+    (rf"^{_DAY}(?: of)?[-/. ]*{_MONTH}[-/, ]*{_YEAR}([ ,t]|:\d\d:\d\d:|$)", r"\3-\2-\1\4"),
+    (r"^(\d{4})(\d\d)(\d\d)[t ](\d\d?[: ])", r"\1-\2-\3 \4"),
+    (r"^([0-6]\d-\w+-)", r"20\1"),
+    (r"^([7-9]\d-\w+-)", r"19\1"),
+    (r"^(\d+[-/.]\w+[-/.]\d+|\d{8})(?:,? at |[,:] *|t|  +)", r"\1 "),
+    (r"(:\d\d),", r"\1."),
+    (r"([-+][\d:]+) \(.*\)$", r"\1"),
+    (r" (\d\d?) ?([ap]m)", r" \1:00\2"),
+]
 _ISO = "Write dates like 2009-07-02 15:30:00."
 
 
@@ -43,7 +58,7 @@ def joined(chunks: Sequence[pa.Array], decimal_commas: bool) -> tuple[NDArray[np
         return np.concatenate([_seconds(chunk) for chunk in chunks]), True
     if not all(pa.types.is_floating(chunk.type) for chunk in chunks):
         text = cells.without_no_values(cells.as_text(chunks))
-        if pc.any(pc.match_substring_regex(text.drop_null()[:1], _WHOLE_DATE)).as_py():
+        if pc.any(pc.match_substring_regex(text.drop_null()[:1], _DATE, ignore_case=True)).as_py():
             return _spelled_dates(text), True
     try:
         numbers = numerals.joined(chunks, decimal_commas)
@@ -87,18 +102,43 @@ def _packed_dates(numbers: NDArray[np.float64]) -> NDArray[np.float64] | None:
 
 
 def _spelled_dates(text: pa.ChunkedArray) -> NDArray[np.float64]:
-    """Dates in any spelling that has a year, a month and a day. One with no zone is in UTC."""
+    """Dates in any spelling that has a year, a month and a day. One with no zone is in UTC.
+
+    They are rewritten as ISO 8601, so that the parser has nothing to guess.
+    """
+    order = r"\4-\3-\1" if _day_first(text) else r"\4-\1-\3"
+    parts = (text[start : start + 100_000] for start in range(0, len(text), 100_000))
+    seconds = np.concatenate([_parsed(pc.ascii_lower(part), order) for part in parts])
     cause = f"{{}} is not a date that can be read. {_ISO}"
-    cells.refuse(pc.invert(pc.match_substring_regex(text, _WHOLE_DATE)), text, cause)
-    day_first = _day_first(text)
-    seconds = np.concatenate(
-        [
-            _parsed(text[start : start + 100_000], day_first)
-            for start in range(0, len(text), 100_000)
-        ]
-    )
     cells.refuse(pc.and_(pa.array(np.isnan(seconds)), pc.is_valid(text)), text, cause)
     return seconds
+
+
+def _parsed(text: pa.ChunkedArray, order: str) -> NDArray[np.float64]:
+    """Unix seconds, or NaN. `order` puts the parts of a date like 02/07/2009 in ISO's."""
+    import pandas as pd
+
+    text = pc.if_else(pc.match_substring_regex(text, _DATE), text, None)
+    for pattern, replacement in [(_SHORT, order), *_TO_ISO]:
+        if pc.any(pc.match_substring_regex(text, pattern)).as_py():
+            text = pc.replace_substring_regex(text, pattern, replacement)
+            if cells.all_match(text, r"\d{4}-\w+-\d+ [\d:]+"):
+                break
+    if pc.any(pc.match_substring_regex(text, "-[a-z]")).as_py():
+        for number, month in enumerate(_MONTHS, 1):
+            text = pc.replace_substring(text, f"-{month}-", f"-{number}-")
+    shift = np.zeros(len(text))
+    if cells.holds(text, "m"):
+        shift += 12 * cells.flags(pc.match_substring_regex(text, r" (0?\d|1[01]):[\d:.]+ ?pm"))
+        shift -= 12 * cells.flags(pc.match_substring_regex(text, r" 12:[\d:.]+ ?am"))
+        text = pc.replace_substring_regex(text, r" ?[ap]m\b", "")
+    if pc.any(zoned := pc.match_substring_regex(text, r" [\d:.]+ ?[-+]")).as_py():
+        # Before 3.0, pandas gives a date that has no zone that of the date above it.
+        in_utc = pc.replace_substring_regex(text, r"^(\S+)$", r"\1 00:00")
+        text = pc.if_else(zoned, text, pc.binary_join_element_wise(in_utc, "Z", ""))
+    dates = pc.if_else(pc.match_substring_regex(text, r"^\d{4}(\D\d+\D\d|\d{4})"), text, None)
+    stamps = pd.to_datetime(dates.to_pandas(), format="ISO8601", utc=True, errors="coerce")
+    return _seconds(pa.array(stamps)) + 3600 * shift
 
 
 def _day_first(text: pa.ChunkedArray) -> bool:
@@ -117,37 +157,3 @@ def _day_first(text: pa.ChunkedArray) -> bool:
         cause = f"{{}} could start with the day or the month, and no date here shows which. {_ISO}"
         cells.refuse(pc.not_equal(first, second), text, cause)
     return False
-
-
-def _parsed(text: pa.ChunkedArray, day_first: bool) -> NDArray[np.float64]:
-    """Unix seconds, or NaN, by the quickest parser that takes each value."""
-    import pandas as pd
-
-    dates = _normalized(text, day_first).to_pandas()
-    seconds = np.full(len(dates), np.nan)
-    tried: set[str] = set()
-    with warnings.catch_warnings(action="ignore"):
-        while "mixed" not in tried and (left := np.isnan(seconds) & dates.notna().to_numpy()).any():
-            guesses = map(pd.tseries.api.guess_datetime_format, dates[left].iloc[:20])
-            forms = ["ISO8601", *(form for form in guesses if form and not re.match("%Y.%d", form))]
-            # "mixed" takes any spelling, but one value at a time.
-            form = next((form for form in forms if form not in tried and len(tried) < 6), "mixed")
-            stamps = pd.to_datetime(dates[left], format=form, utc=True, errors="coerce")
-            seconds[left] = _seconds(pa.array(stamps))
-            tried.add(form)
-    return seconds
-
-
-def _normalized(text: pa.ChunkedArray, day_first: bool) -> pa.ChunkedArray:
-    """Dates rewritten so that no parser can mistake them."""
-    for pattern, replacement in [
-        (_SHORT, r"\4-\3-\1" if day_first else r"\4-\1-\3"),  # the year first fixes the order
-        (r"^([0-6]\d-\d+-\d+\b)", r"20\1"),
-        (r"^([7-9]\d-\d+-\d+\b)", r"19\1"),
-        (r"(?:GMT|UTC) ?([-+]\d+:?\d*)( \(.*\))?", r"\1"),  # dateutil puts GMT+2 two hours behind
-        (r" (?:UTC|GMT|\+00:?00)\b", ""),  # zones are slow to parse
-    ]:
-        text = pc.replace_substring_regex(text, pattern, replacement)
-    # A name such as EST means several zones, and dateutil would take the machine's or ignore it.
-    named_zone = pc.match_substring_regex(text, r":\d\d(\.\d+)?( ?[AP]M)? [A-Z]{2,4}T\b")
-    return pc.if_else(named_zone, None, text)

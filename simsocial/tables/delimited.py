@@ -11,7 +11,7 @@ import pyarrow.csv
 
 from simsocial.errors import InputError
 from simsocial.tables import files, layout
-from simsocial.tables.cells import SPREADSHEET_ERROR, matches
+from simsocial.tables.cells import SPREADSHEET_ERROR, flags, matches
 from simsocial.tables.columns import Wanted
 from simsocial.tables.sources import Batch, Source, whole
 from simsocial.words import count
@@ -20,7 +20,7 @@ from simsocial.words import count
 class Delimited(Source):
     """A text table. Blank rows, comment lines and repeats of the header are passed over."""
 
-    def __init__(self, file: files.File, wanted: Wanted) -> None:
+    def __init__(self, file: files.Text, wanted: Wanted) -> None:
         self.file, self.name = file, file.name
         self.layout = layout.detect(file.head(), wanted, self.name)
         self.header, self.places = self.layout.header, self.layout.places
@@ -116,8 +116,8 @@ class Delimited(Source):
         if (
             self._comment_pattern and len(first) and pc.min(first).as_py() < "&"
         ):  # `#` and `%` sort early
-            is_comment = _mask(pc.match_substring_regex(first, self._comment_pattern))
-            skipped |= is_comment & ~_mask(matches(first, SPREADSHEET_ERROR))
+            is_comment = flags(pc.match_substring_regex(first, self._comment_pattern))
+            skipped |= is_comment & ~flags(matches(first, SPREADSHEET_ERROR))
         self._skipped += (self._rows_seen + np.flatnonzero(skipped)).tolist()
         self._rows_seen += len(skipped)
         return (
@@ -131,7 +131,7 @@ class Delimited(Source):
         same = np.ones(max(map(len, cells.values()), default=0), bool)
         for key, values in cells.items():
             if same.any():
-                same &= _mask(pc.equal(values, row[key]))
+                same &= flags(pc.equal(values, row[key]))
         return same
 
     def _rows(self) -> Iterator[layout.Row]:
@@ -153,7 +153,3 @@ class Delimited(Source):
         start = unfinished.decode().partition("\n")[0] + "\n"
         lines = enumerate(map(self.dialect.tidy, self.file.lines()), 1)
         return next((f"{self.name}, line {n}" for n, line in lines if line == start), self.name)
-
-
-def _mask(flags: pa.Array) -> np.ndarray:
-    return flags.to_numpy(zero_copy_only=False)

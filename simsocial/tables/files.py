@@ -1,5 +1,6 @@
 """Opening files, plain or compressed, within limits."""
 
+import abc
 import bz2
 import codecs
 import contextlib
@@ -29,7 +30,15 @@ MOST_SWELLING, FREE_SWELLING = 200, 64_000_000
 """A compressed file may unpack to so many times its size, and so many bytes more."""
 
 _HEAD = 300_000
-_READ_ERRORS = (EOFError, OSError, zlib.error, lzma.LZMAError, zstd.ZstdError, zipfile.BadZipFile)
+_READ_ERRORS = (
+    EOFError,
+    NotImplementedError,
+    OSError,
+    zlib.error,
+    lzma.LZMAError,
+    zstd.ZstdError,
+    zipfile.BadZipFile,
+)
 # Pushshift's dumps need a larger window than zstd allows by default.
 _WINDOW: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 31}
 _UNPACKERS: dict[str | None, Callable[[Any], Any]] = {
@@ -43,7 +52,31 @@ _UNPACKERS: dict[str | None, Callable[[Any], Any]] = {
 codecs.register_error("simsocial", lambda error: (formats.UNDECODED, error.end))  # type: ignore[attr-defined]
 
 
-class File:
+class Text(abc.ABC):
+    """Text that can be gone through more than once."""
+
+    name: str
+    share_read = 0.0
+
+    @abc.abstractmethod
+    def blocks(self, size: int | None = None) -> Generator[str, None, None]:
+        """Runs of whole lines, of about `size` characters, that each end with a line feed."""
+
+    def lines(self) -> Iterator[str]:
+        """Every line."""
+        for block in self.blocks():
+            yield from lines_of(block)
+
+    def head(self) -> list[str]:
+        """The first few hundred thousand characters, as whole lines."""
+        with contextlib.closing(self.blocks(_HEAD)) as blocks:
+            head = next(blocks, "")
+        if not head.strip():
+            raise InputError(f"{self.name}: is empty. Check that it is the right file.")
+        return lines_of(head)
+
+
+class File(Text):
     """A user's file, which is unpacked as it is read. Any fault in that is an InputError.
 
     `format` is what it holds: "text", "json", "xlsx" or another name from `formats`. Text is in
@@ -53,7 +86,6 @@ class File:
 
     def __init__(self, path: str | Path, encoding: str | None = None) -> None:
         self.path, self.name, self.encoding = Path(path), str(path), checked_encoding(encoding)
-        self.share_read = 0.0
         self._packing: str | None = None
         if self.path.is_dir():
             raise InputError(f"{path}: is a folder. Name the files in it.")
@@ -112,7 +144,6 @@ class File:
             return text.read().replace("\ufeff", "")
 
     def blocks(self, size: int | None = None) -> Generator[str, None, None]:
-        """The text, in runs of whole lines that each end with a line feed."""
         with self.open() as content, self._decoded(content) as text:
             file, size_on_disk = self._file, self.path.stat().st_size
             while block := text.read(size or BLOCK):
@@ -125,19 +156,6 @@ class File:
                 block = (block + rest).replace("\ufeff", "")  # joined files each bring their mark
                 self.share_read = file.tell() / size_on_disk
                 yield block if block.endswith("\n") else block + "\n"
-
-    def lines(self) -> Iterator[str]:
-        """Every line."""
-        for block in self.blocks():
-            yield from lines_of(block)
-
-    def head(self) -> list[str]:
-        """The first few hundred thousand characters, as whole lines."""
-        with contextlib.closing(self.blocks(_HEAD)) as blocks:
-            head = next(blocks, "")
-        if not head.strip():
-            raise InputError(f"{self.name}: is empty. Check that it is the right file.")
-        return lines_of(head)
 
     @contextlib.contextmanager
     def _decoded(self, content: BinaryIO) -> Iterator[io.TextIOWrapper]:
@@ -152,8 +170,8 @@ class File:
 class _Limited(io.RawIOBase):
     """Unpacked content, which is refused as soon as it outgrows the part of the file behind it."""
 
-    def __init__(self, content: Any, file: BinaryIO) -> None:
-        self.content, self.file, self.size = content, file, 0
+    def __init__(self, content: Any, file: BinaryIO, size: int = 0) -> None:
+        self.content, self.file, self.size = content, file, size
 
     def readable(self) -> bool:
         return True
@@ -162,6 +180,18 @@ class _Limited(io.RawIOBase):
         self.size += (size := self.content.readinto(buffer))
         limit_swelling(self.file.name, self.file.tell(), self.size)
         return size
+
+
+def members(file: BinaryIO) -> dict[str, bytes]:
+    """The unpacked files of a zip archive, within the limit on swelling."""
+    unpacked, size = {}, 0
+    with zipfile.ZipFile(file) as archive:
+        for member in archive.infolist():
+            member.file_size = sys.maxsize  # what an archive says of sizes is not trusted
+            with archive.open(member) as content:
+                unpacked[member.filename] = _Limited(content, file, size).readall()
+            size += len(unpacked[member.filename])
+    return unpacked
 
 
 def limit_swelling(name: str, packed: int, unpacked: int) -> None:

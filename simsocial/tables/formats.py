@@ -67,6 +67,16 @@ _TEXT = {
         "a network in GML",
         _NETWORK,
     ),
+    "edges": _Format(
+        r"\s*(% ?(a?sym|bip) \w+\s|# (Und|D)irected graph\b)",
+        "KONECT's or SNAP's edge list",
+        _NETWORK,
+    ),
+    "node-link": _Format(
+        r'\s*\{\s*("directed"\s*:\s*\w+,\s*"multigraph"|"nodes"\s*:\s*\[(?s:.*)"source"\s*:)',
+        "a drawing's nodes and links, in JSON",
+        "Save the network as GraphML or as an edge list.",
+    ),
     "lfs": _Format(r"version https://git-lfs\.", "a Git LFS pointer", _RAW),
     "mbox": _Format(
         r"From \S+( at \S+)? +\w{3} \w{3} +\d.*\n[\w-]+:",
@@ -80,7 +90,7 @@ _TEXT = {
 _OTHERS = {
     "xlsx": _Format("", "an Excel workbook (xlsx)"),
     "office": _Format("", "an ods, xlsb, Numbers or other office document", _RESAVE),
-    "binary": _Format("", "not text, nor in any format that is known here"),
+    "binary": _Format("", "binary data of an unknown kind"),
     "text": _Format("", "plain text"),
 }
 _ALL = _BINARY | _TEXT | _OTHERS
@@ -126,7 +136,9 @@ def called(found: str) -> str:
 
 def wrong_format(path: object, found: str, wanted: str) -> InputError:
     """The error for a file in the format `found`, where `wanted`, such as "a table", belongs."""
-    return InputError(f"{path}: is {called(found)}, not {wanted}. {_ALL[found].advice}")
+    return InputError(
+        f"{path}: is {called(found)}, and cannot be read as {wanted}. {_ALL[found].advice}"
+    )
 
 
 def is_misread(start: bytes, encoding: str) -> bool:

@@ -66,15 +66,17 @@ def _repaired(text: pa.ChunkedArray) -> pa.ChunkedArray:
     ):  # floats, by way of CSV
         text = pc.replace_substring(text, ".0", "")
     if not pc.all(pc.string_is_ascii(text)).as_py():  # macOS writes ë as e and two dots
-        text = pa.chunked_array(map(_composed, text.chunks), pa.string())
+        text = pa.chunked_array(map(composed, text.chunks), pa.string())
     return text
 
 
-def _composed(text: pa.Array) -> pa.Array:
+def composed(text: pa.Array) -> pa.Array:
     """Text in Unicode's form NFC. Arrow's `utf8_normalize` fails to compose in some versions."""
+    if not cells.is_text(text):
+        return text
     words = text.dictionary_encode()
-    composed = [unicodedata.normalize("NFC", word) for word in words.dictionary.to_pylist()]
-    return pa.array(composed, pa.string()).take(words.indices)
+    spelled = [unicodedata.normalize("NFC", word) for word in words.dictionary.to_pylist()]
+    return pa.array(spelled, pa.string()).take(words.indices)
 
 
 def _refuse_damaged(text: pa.ChunkedArray) -> None:

@@ -1,4 +1,7 @@
-"""JSON Lines, and a JSON array of objects, bare or as an API wraps it."""
+"""JSON Lines, and a JSON array of objects, bare or as an API wraps it.
+
+Arrow takes lines twice as fast as Python's parser, but only where each key keeps one type.
+"""
 
 import json
 import re
@@ -9,7 +12,6 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.json
 
-from simsocial import memory
 from simsocial.errors import InputError
 from simsocial.tables.columns import Wanted
 from simsocial.tables.files import File, lines_of
@@ -18,6 +20,7 @@ from simsocial.tables.sources import Batch, Source, flattened, whole
 _FILLER = re.compile(r"\s*($|#|//|null\s*$)")
 _TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
 _MOST_LEVELS = 4  # of objects within objects, whose fields count as columns
+_GROWTH = 10  # of memory, as text becomes Python's objects
 _WRAPPERS = ("data", "hits", "items", "results", "records", "rows")
 
 Path = tuple[str, ...]
@@ -28,7 +31,8 @@ class JsonRecords(Source):
 
     def __init__(self, file: File, wanted: Wanted) -> None:
         self.file, self.name = file, file.name
-        head = file.head()
+        # An array is often one line, of any length.
+        head = ["["] if file.start.startswith(b"[") else file.head()
         self.array = self._array(head, wanted)
         self.types: dict[Path, set[type]] = {}
         for record in self._records(head, 1) if self.array is None else self.array:
@@ -108,25 +112,23 @@ class JsonRecords(Source):
         """All the objects, unless the file has one on each line."""
         at, first = next(each for each in enumerate(head, 1) if not _FILLER.match(each[1]))
         if first.lstrip().startswith("[") or first.rstrip().endswith(("{", "[")):
-            pages = [self._decode(self._whole_text(), 1)]
+            pages = [self._decode(self.file.text(_GROWTH), 1)]
         elif _items(record := self._decode(first, at)) != [record] and not wanted.match([*record]):
-            pages = self._records(lines_of(self._whole_text()), 1)
+            pages = self._records(lines_of(self.file.text(_GROWTH) + "\n"), 1)
         else:
             return None
         items = [item for page in pages for item in _items(page)]
         return [self._object(item, f"item {number}") for number, item in enumerate(items, 1)]
 
-    def _whole_text(self) -> str:
-        blocks: list[str] = []
-        for block in self.file.blocks():
-            blocks.append(block)
-            memory.require(10 * sum(map(len, blocks)), self.name, "Save it as JSON Lines.")
-        return "".join(blocks)
-
     def _decode(self, text: str, first_line: int) -> Any:
         try:
             return json.loads(text.rstrip())
-        except (ValueError, RecursionError) as error:
+        except RecursionError:
+            raise InputError(
+                f"{self.name}, line {first_line}: is nested too deeply for a table. "
+                "Write one flat object a row."
+            ) from None
+        except ValueError as error:
             line = first_line + getattr(error, "lineno", 1) - 1
             raise InputError(
                 f"{self.name}, line {line}: is not valid JSON ({getattr(error, 'msg', error)}). "

@@ -274,16 +274,12 @@ def _recurs(rows: Sequence[Row]) -> bool:
 
 
 def _rows_share_patterns(rows: Sequence[Row]) -> bool:
-    first = rows[0].cells
-    other = next((row.cells for row in rows if row.cells != first), None)
-    return other is not None and all(map(_same_pattern, first, other))
-
-
-def _same_pattern(one: str, other: str) -> bool:
-    """Whether two ids differ only in their digits, or are hashes of one length."""
-    if len(one) == len(other) >= 12 and re.search(r"\d.*\d.*\d", one):
-        return True
-    return re.sub(r"\d+", "0", one) == re.sub(r"\d+", "0", other)
+    """Whether the first row differs from the next only in digits."""
+    first, *others = (row.cells for row in rows)
+    other = next((cells for cells in others if cells != first), [])
+    return [re.sub(r"\d+", "0", cell) for cell in first] == [
+        re.sub(r"\d+", "0", cell) for cell in other
+    ]
 
 
 def _under_header(

@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from simsocial import memory
 from simsocial.errors import InputError
 from simsocial.progress import Progress, silent
-from simsocial.tables import cells, dates, formats, identifiers, numerals
+from simsocial.tables import cells, dates, formats, identifiers, numerals, workbooks
 from simsocial.tables.columns import Column, Places, Wanted
 from simsocial.tables.delimited import Delimited
 from simsocial.tables.files import File
@@ -33,6 +33,7 @@ _READERS: dict[str, Callable[[File, Wanted], Source]] = {
     "text": Delimited,
     "json": JsonRecords,
     "parquet": Parquet,
+    "xlsx": workbooks.table_in,
 }
 
 
@@ -77,6 +78,11 @@ class Table:
         """What that file called each column."""
         return {key: self._sources[0].header[place] for key, place in self.places.items()}
 
+    @property
+    def sizes(self) -> list[int]:
+        """The number of rows from each file."""
+        return np.diff([0, *self._ends]).tolist()
+
     def where(self, row: int) -> str:
         """A row's file and line, for a message. It may read the file again."""
         at = bisect.bisect_right(self._ends, row)
@@ -118,7 +124,7 @@ def read(
     found = [key for key in columns if any(key in each.places for each in sources)]
     chunks: dict[str, list[pa.Array]] = {key: [] for key in found}
     ends: list[int] = []
-    table = Table({}, frozenset(), sources, ends)
+    table, held = Table({}, frozenset(), sources, ends), 0
     for number, each in enumerate(sources):
         ends.append(ends[-1] if ends else 0)
         for batch in each.batches():
@@ -128,7 +134,7 @@ def read(
                 with _locating_errors(table, key, start):
                     values = batch.get(key, pa.nulls(rows))
                     chunks[key].append(_compact(values, columns[key], each.decimal_commas))
-            held = sum(chunk.nbytes for column in chunks.values() for chunk in column)
+                held += chunks[key][-1].nbytes
             memory.require(2 * held, f"Reading {each.name}", "Split it, and use a part.")
             progress("Reading", number + each.share_read, len(sources))
     dated, commas = set(), any(each.decimal_commas for each in sources)
@@ -145,8 +151,16 @@ def headers(source: "str | Path | File | pd.DataFrame", encoding: str | None = N
     return _open_all(source, Wanted({}), encoding)[0].header
 
 
-def first_lines(file: File) -> list[str]:
-    """The start of a table as text, for a reader that looks at what stands above the header."""
+def first_lines(file: File, wanted: str) -> list[str]:
+    """The start of a table as text, for a reader that looks at what stands above the header.
+
+    A file that holds no table is refused, as not being what is `wanted`.
+    """
+    if file.format not in _READERS:
+        raise formats.wrong_format(file.name, file.format, wanted)
+    if file.format == "xlsx":
+        first, *others = workbooks.sheets(file)
+        return [] if others else first.head()
     return file.head() if file.format == "text" else []
 
 

@@ -62,12 +62,14 @@ def read_snapshots(
     (story,), ids = tables.number_ids(table["story"])
     born = submission_times(table, story, unit, columns or {}).reindex(story).to_numpy()
     rows = snapshot_rows(table, story, born, unit, notes)
+    if "rank" in rows:
+        unranked = rows["rank"].isna()
+        note(notes, "Dropped {} with no rank, as not on the list.", unranked.sum(), "row")
+        rows = rows[~unranked].astype({"rank": np.int64})
     again = rows.duplicated(rows.columns.intersection(["row", "time", "page"]), keep="last")
     note(notes, "Merged {} with another of that story and time.", again.sum(), "snapshot")
     rows = rows[~again].assign(story=lambda rows: pd.Index(ids)[rows["row"]])
     rows["votes"] = rows.votes.astype(np.int64)
-    if "rank" in rows and rows["rank"].notna().all():
-        rows["rank"] = rows["rank"].astype(np.int64)
     if has_values(table, "comments"):
         rows["comments"] = np.nan_to_num(numbers(table, "comments")[rows.index]).astype(np.int64)
     if not np.isnan(born[rows.index]).all():
@@ -85,14 +87,14 @@ def snapshot_rows(
     rows = pd.DataFrame(
         {"row": story, "time": numbers(table, "time", unit), "votes": numbers(table, "score")}
     )
-    if has_values(table, "rank"):
+    usable = (story >= 0) & rows.votes.notna()
+    if has_values(table, "rank") and not np.isnan(table["rank"][usable]).all():
         ranks = numbers(table, "rank")
         rows["rank"] = ranks + (ranks == 0).any()  # some count from 0
     if "page" in table:
         pages = pd.Series(table["page"], dtype="string").str.casefold()
         if pages.eq("front").any():  # other files number the pages of one list
             rows["page"] = pages.fillna("").astype("category")
-    usable = (story >= 0) & rows.votes.notna()
     if not usable.any():
         raise InputError(f"{table.where(0)}: no row has both a story and a score. Check the file.")
     note(notes, "Dropped {} with no story or no score.", (~usable).sum(), "row")
