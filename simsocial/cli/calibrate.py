@@ -29,17 +29,10 @@ def calibrate(
     ] = None,
     settings: options.Set = None,
     replications: Annotated[
-        int | None,
-        typer.Option(
-            metavar="N",
-            min=1,
-            help="Runs of each setting that is tried, at first.",
-            show_default="2",
-        ),
+        int | None, options.option("N", "Runs of each setting that is tried, at first.", "2", min=1)
     ] = None,
     rounds: Annotated[
-        int | None,
-        typer.Option(metavar="N", min=1, help="The most rounds of search.", show_default="30"),
+        int | None, options.option("N", "The most rounds of search.", "30", min=1)
     ] = None,
     seed: options.Seed = None,
     workers: options.Workers = None,

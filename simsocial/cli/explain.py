@@ -2,8 +2,6 @@
 
 from typing import Annotated
 
-import typer
-
 from simsocial.cli import options
 from simsocial.cli.app import app
 from simsocial.cli.conduct import conduct
@@ -14,10 +12,7 @@ def explain(
     scenario: options.StudyScenario,
     settings: options.Set = None,
     replications: Annotated[
-        int | None,
-        typer.Option(
-            metavar="N", min=2, help="Runs whose stories go through every step.", show_default="8"
-        ),
+        int | None, options.option("N", "Runs whose stories go through every step.", "8", min=2)
     ] = None,
     metrics: options.Metrics = None,
     seed: options.Seed = None,

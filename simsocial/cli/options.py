@@ -1,9 +1,20 @@
 """The arguments and options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+
+
+def argument(metavar: str, meaning: str) -> Any:
+    """A command's argument."""
+    return typer.Argument(metavar=metavar, help=meaning, show_default=False)
+
+
+def option(metavar: str, meaning: str, default: str, *names: str, **limits: Any) -> Any:
+    """An option that is None unless given, so that a repeat keeps the stored value."""
+    return typer.Option(*names, metavar=metavar, help=meaning, show_default=default, **limits)
+
 
 Set = Annotated[
     list[str] | None,
@@ -54,11 +65,12 @@ Cluster = Annotated[
 ]
 StudyScenario = Annotated[
     str,
-    typer.Argument(
-        metavar="SCENARIO",
-        help="A scenario file, a bundled name, or a stored result of this command to repeat.",
-        show_default=False,
+    argument(
+        "SCENARIO", "A scenario file, a bundled name, or a stored result of this command to repeat."
     ),
+]
+NoAlternatives = Annotated[
+    bool, typer.Option("--no-alternatives", help="Leave out a fitted site's other settings.")
 ]
 Metrics = Annotated[
     list[str] | None,

@@ -20,7 +20,10 @@ from simsocial.progress import Progress
 if TYPE_CHECKING:
     from simsocial.results import Result
 
+Column = tuple[str, list[str], bool]
+
 _WIDEST = 100  # longer lines of prose are hard to read
+_GAP = 3  # between two columns
 
 
 def _console(stderr: bool = False, width: int | None = None) -> Console:
@@ -52,17 +55,32 @@ def cautions(items: Iterable[str]) -> None:
 
 
 def table(frame: Any, formats: dict[str, Any] | None = None) -> None:
-    """Print a DataFrame, as `words.columns` formats it."""
+    """Print a DataFrame, as `words.columns` formats it: in parts, if the terminal is too narrow."""
     from rich import box
     from rich.table import Table
 
-    columns = words.columns(frame, formats)
-    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for name, _, numeric in columns:
-        grid.add_column(name, justify="right" if numeric else "left", overflow="fold")
-    for row in zip(*(cells for _, cells, _ in columns), strict=True):
-        grid.add_row(*row)
-    _console(width=None if _console().is_terminal else 1000).print(grid)
+    console = _console(width=None if _console().is_terminal else 1000)
+    for number, columns in enumerate(_parts(words.columns(frame, formats), console.width)):
+        grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+        for name, _, numeric in columns:
+            grid.add_column(name, justify="right" if numeric else "left", overflow="fold")
+        for row in zip(*(cells for _, cells, _ in columns), strict=True):
+            grid.add_row(*row)
+        console.print(*[""] * bool(number), grid)
+
+
+def _parts(columns: list[Column], width: int) -> Iterator[list[Column]]:
+    """Groups of columns that fit a width. Each repeats those that tell the rows apart."""
+    rows = list(zip(*(cells for _, cells, _ in columns), strict=True))
+    labels = columns[: 1 if len({row[0] for row in rows}) == len(rows) else 2]
+    part = labels
+    for column in columns[len(labels) :]:
+        needed = sum(max(map(len, [name, *cells])) + _GAP for name, cells, _ in [*part, column])
+        if needed - _GAP > width and part is not labels:
+            yield part
+            part = labels
+        part = [*part, column]
+    yield part
 
 
 def json(data: Any) -> None:

@@ -1,7 +1,7 @@
 """`simsocial plan-test`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -10,28 +10,23 @@ from simsocial.cli.app import app
 from simsocial.cli.conduct import conduct
 
 
-def _option(metavar: str, text: str, default: str | bool = False, *names: str) -> Any:
-    return typer.Option(*names, metavar=metavar, help=text, show_default=default)
-
-
 @app.command("plan-test")
 def plan_test(
     scenario: Annotated[
         str,
-        typer.Argument(
-            metavar="SCENARIO",
-            help="A scenario file, a bundled name, a plan's file, or a stored plan to repeat.",
-            show_default=False,
+        options.argument(
+            "SCENARIO",
+            "A scenario file, a bundled name, a plan's file, or a stored plan to repeat.",
         ),
     ],
     change: options.Change = None,
     metric: Annotated[
         str | None,
-        _option("NAME", "What the test measures, or your own as `file.py:name`.", "votes"),
+        options.option("NAME", "What the test measures, or your own as `file.py:name`.", "votes"),
     ] = None,
     designs: Annotated[
         list[str] | None,
-        _option(
+        options.option(
             "NAME",
             "`split`, `alternating` or `before_after`. May be repeated.",
             "all that are possible",
@@ -39,29 +34,38 @@ def plan_test(
         ),
     ] = None,
     power: Annotated[
-        float | None, _option("CHANCE", "The wanted chance of finding the effect.", "0.8")
+        float | None, options.option("CHANCE", "The wanted chance of finding the effect.", "0.8")
     ] = None,
     alpha: Annotated[
-        float | None, _option("CHANCE", "The chance of a false alarm.", "0.05")
+        float | None, options.option("CHANCE", "The chance of a false alarm.", "0.05")
     ] = None,
     share: Annotated[
-        float | None, _option("SHARE", "The share of readers in a split's test group.", "0.5")
+        float | None,
+        options.option("SHARE", "The share of readers in a split's test group.", "0.5"),
     ] = None,
     period: Annotated[
-        int | None, _option("DAYS", "The length of alternating periods.", "1")
+        int | None, options.option("DAYS", "The length of alternating periods.", "1")
     ] = None,
     data: Annotated[
-        Path | None, _option("FILE", "The site's snapshots or log of votes, for its noise.")
+        Path | None,
+        typer.Option(metavar="FILE", help="The site's snapshots or log of votes, for its noise."),
     ] = None,
     daily: Annotated[
-        Path | None, _option("FILE", "In place of `--data`: the metric's `value` on each `day`.")
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="In place of `--data`: the metric's `value` on each `day`."
+        ),
     ] = None,
     columns: vote_inputs.Columns = None,
     time_unit: vote_inputs.TimeUnit = None,
     encoding: options.Encoding = None,
     settings: options.Set = None,
-    days: Annotated[int | None, _option("N", "The days of each simulated run.", "28")] = None,
-    replications: Annotated[int | None, _option("N", "The runs of each design.", "20")] = None,
+    days: Annotated[
+        int | None, options.option("N", "The days of each simulated run.", "28")
+    ] = None,
+    replications: Annotated[
+        int | None, options.option("N", "The runs of each design.", "20")
+    ] = None,
     seed: options.Seed = None,
     workers: options.Workers = None,
     cluster: options.Cluster = None,

@@ -31,11 +31,7 @@ class Logs(StrEnum):
 def run(
     scenario: Annotated[
         str,
-        typer.Argument(
-            metavar="SCENARIO",
-            help="A scenario file, a bundled name, or a stored run to repeat.",
-            show_default=False,
-        ),
+        options.argument("SCENARIO", "A scenario file, a bundled name, or a stored run to repeat."),
     ],
     settings: options.Set = None,
     seed: options.Seed = None,

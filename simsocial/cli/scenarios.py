@@ -19,10 +19,8 @@ if TYPE_CHECKING:
 def check(
     source: Annotated[
         str,
-        typer.Argument(
-            metavar="FILE",
-            help="The file of a scenario or of a study, or the name of a bundled one.",
-            show_default=False,
+        options.argument(
+            "FILE", "The file of a scenario or of a study, or the name of a bundled one."
         ),
     ],
     settings: options.Set = None,
@@ -180,10 +178,7 @@ def _networks(scenarios: list["Scenario"]) -> list[str]:
 @app.command()
 def scenarios(
     name: Annotated[
-        str | None,
-        typer.Argument(
-            metavar="[NAME]", help="Print this one's file, to copy and edit.", show_default=False
-        ),
+        str | None, options.argument("[NAME]", "Print this one's file, to copy and edit.")
     ] = None,
     schema: Annotated[
         bool,

@@ -24,15 +24,7 @@ class Method(enum.StrEnum):
 
 
 def _file(what: str) -> Any:
-    return typer.Argument(
-        metavar="FILE",
-        help=f"{what}, a stored one to repeat, or a scenario with `--vary`.",
-        show_default=False,
-    )
-
-
-def _count(meaning: str, default: str) -> Any:
-    return typer.Option(metavar="N", help=meaning, show_default=default)
+    return options.argument("FILE", f"{what}, a stored one to repeat, or a scenario with `--vary`.")
 
 
 def _aim(way: str) -> Any:
@@ -46,12 +38,12 @@ def search(
     vary: Vary = None,
     maximize: Annotated[list[str] | None, _aim("raise")] = None,
     minimize: Annotated[list[str] | None, _aim("lower")] = None,
-    trials: Annotated[int | None, _count("Designs to try.", "60")] = None,
-    replications: Annotated[int | None, _count("Runs of each.", "4")] = None,
-    fresh: Annotated[int | None, _count("Fresh seeds to judge the winners on.", "30")] = None,
-    no_alternatives: Annotated[
-        bool, typer.Option("--no-alternatives", help="Leave out a fitted site's other settings.")
-    ] = False,
+    trials: Annotated[int | None, options.option("N", "Designs to try.", "60")] = None,
+    replications: Annotated[int | None, options.option("N", "Runs of each.", "4")] = None,
+    fresh: Annotated[
+        int | None, options.option("N", "Fresh seeds to judge the winners on.", "30")
+    ] = None,
+    no_alternatives: options.NoAlternatives = False,
     metrics: options.Metrics = None,
     seed: options.Seed = None,
     workers: options.Workers = None,
@@ -104,7 +96,10 @@ def sensitivity(
         typer.Option(help="Shares of the variance, or a ranking.", show_default="sobol to 6 keys"),
     ] = None,
     samples: Annotated[
-        int | None, _count("Points to change each key from: a power of 2.", "128, or 16 to screen")
+        int | None,
+        options.option(
+            "N", "Points to change each key from: a power of 2.", "128, or 16 to screen"
+        ),
     ] = None,
     metrics: options.Metrics = None,
     seed: options.Seed = None,

@@ -17,11 +17,10 @@ from simsocial.errors import InputError
 def experiment(
     file: Annotated[
         str,
-        typer.Argument(
-            metavar="FILE",
-            help="An experiment's file or bundled name, a stored one to repeat, or a scenario "
+        options.argument(
+            "FILE",
+            "An experiment's file or bundled name, a stored one to repeat, or a scenario "
             "with `--change`.",
-            show_default=False,
         ),
     ],
     change: options.Change = None,
@@ -38,10 +37,7 @@ def experiment(
             help="A key in doubt, as in users.novelty_half_life=6h..2d. Repeat it for more.",
         ),
     ] = None,
-    no_alternatives: Annotated[
-        bool,
-        typer.Option("--no-alternatives", help="Leave out a fitted site's other settings."),
-    ] = False,
+    no_alternatives: options.NoAlternatives = False,
     seed: options.Seed = None,
     workers: options.Workers = None,
     cluster: options.Cluster = None,
@@ -105,25 +101,15 @@ def variance(
     scenario: options.StudyScenario,
     settings: options.Set = None,
     worlds: Annotated[
-        int | None,
-        typer.Option(
-            metavar="N", help="Audiences to replay the same stories for, or 0.", show_default="30"
-        ),
+        int | None, options.option("N", "Audiences to replay the same stories for, or 0.", "30")
     ] = None,
     blocks: Annotated[
-        int | None,
-        typer.Option(
-            metavar="N", help="Blocks of eight runs on crossed seeds, or 0.", show_default="30"
-        ),
+        int | None, options.option("N", "Blocks of eight runs on crossed seeds, or 0.", "30")
     ] = None,
     metrics: options.Metrics = None,
     precision: Annotated[
         float | None,
-        typer.Option(
-            metavar="SHARE",
-            help="The precision to plan for, as a share of the mean.",
-            show_default="0.01",
-        ),
+        options.option("SHARE", "The precision to plan for, as a share of the mean.", "0.01"),
     ] = None,
     seed: options.Seed = None,
     workers: options.Workers = None,
@@ -183,10 +169,7 @@ def variance(
 
 @app.command()
 def show(
-    folder: Annotated[
-        Path,
-        typer.Argument(metavar="FOLDER", help="A result of any command.", show_default=False),
-    ],
+    folder: Annotated[Path, options.argument("FOLDER", "A result of any command.")],
     as_json: options.Json = False,
 ) -> None:
     """Print a stored result's findings again. Nothing is computed, and no code is run."""

@@ -17,11 +17,10 @@ from simsocial.cli.conduct import conduct
 def fit_site(
     files: Annotated[
         list[Path],
-        typer.Argument(
-            metavar="FILE...",
-            help="Snapshots of a ranked page (time, rank, story, score), a log of votes "
+        options.argument(
+            "FILE...",
+            "Snapshots of a ranked page (time, rank, story, score), a log of votes "
             "(time, user, story), or a stored result of this command to repeat.",
-            show_default=False,
         ),
     ],
     like: Annotated[
@@ -48,10 +47,10 @@ def fit_site(
     ] = None,
     hold_back: Annotated[
         str | None,
-        typer.Option(
-            metavar="SHARE|DATE",
-            help="The last part, which is kept for the check: a share, or its first date.",
-            show_default="0.25",
+        options.option(
+            "SHARE|DATE",
+            "The last part, which is kept for the check: a share, or its first date.",
+            "0.25",
         ),
     ] = None,
     comments: Annotated[
@@ -66,8 +65,7 @@ def fit_site(
     upvotes: reading.Upvotes = None,
     encoding: options.Encoding = None,
     rounds: Annotated[
-        int | None,
-        typer.Option(metavar="N", min=2, help="The most rounds of search.", show_default="12"),
+        int | None, options.option("N", "The most rounds of search.", "12", min=2)
     ] = None,
     seed: options.Seed = None,
     workers: options.Workers = None,

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from simsocial import report
+from simsocial import open_result, report
 from simsocial.cli import invoke
 from simsocial.scenario.experiment import bundled_experiments
 from simsocial.studies import run_experiment, study_variance
@@ -58,6 +58,18 @@ def test_a_folder_with_a_scenario_is_a_result_only_to_the_command_that_wrote_it(
     assert as_json(capsys, "run", "tuned")["out"].startswith("results/tuned-")
     change = ["--change", "interface.promotion.votes=9", "--replications", 2]
     assert as_json(capsys, "experiment", "tuned", *change)["out"].startswith("results/tuned-")
+
+
+def test_a_narrow_terminal_gets_a_wide_table_in_parts_with_no_cell_broken(
+    plan, write, capsys, monkeypatch
+):
+    printed = as_json(capsys, "experiment", write(plan))
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("COLUMNS", "80")
+    assert invoke(["show", printed["out"]]) == 0
+    shown, summary = capsys.readouterr().out, open_result(printed["out"]).summary
+    assert all(str(cell) in shown for cell in [*summary["effect"], *summary["95% interval"]])
+    assert shown.count("interest_vote_correlation") > 1
 
 
 def test_raising_replications_finds_the_saved_runs_without_out(plan, write, capsys):
