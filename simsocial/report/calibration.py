@@ -55,7 +55,7 @@ def targets_plot(calibration: Calibration) -> Figure:
     axes.set_xticks([-2.6, 0, 2.6], ["lower", "target", "higher"])
     axes.set_ylim(len(rows) - 0.4, -0.6)
     axes.grid(False)
-    figure.legend(loc="outside upper right", ncols=2)
+    style.legend(figure)
     return figure
 
 

@@ -11,9 +11,10 @@ from matplotlib.axes import Axes
 
 from simsocial.errors import InputError
 from simsocial.metrics import Metric
+from simsocial.report import style
 from simsocial.report.style import BLUE, COLOURS, GREY, INK, ORANGE, Chart, canvas, label, styled
-from simsocial.scenario.experiment import short_keys, value_text
 from simsocial.scenario.experiment_schema import BASELINE
+from simsocial.scenario.labels import short_keys, value_text
 from simsocial.scenario.mistakes import suggest
 from simsocial.scenario.ranges import is_number, value_at
 from simsocial.studies.effects import controlled_effect
@@ -38,7 +39,8 @@ def forest_plot(result: ExperimentResult, arm: str | None = None) -> Chart | Non
         return None
     titles = {metric.name: metric_title(metric) for metric in result.metrics}
     names = [titles[name] for name in effects["metric"]]
-    figure, axes = _forest(arm, effects, names, 100 / effects["baseline"].abs())
+    alone = len(result.designs) == 2
+    figure, axes = _forest(arm, effects, names, 100 / effects["baseline"].abs(), wide=alone)
     # Every arm's plot has the same scale, so that they can be compared side by side.
     ends = result.effects.filter(["low", "high", "doubt_low", "doubt_high"])
     ends = ends.div(result.effects["baseline"].abs() / 100, axis=0)
@@ -64,10 +66,12 @@ def arms_plot(result: ExperimentResult, metric: str | None = None) -> Chart | No
     return figure
 
 
-def _forest(title: str, effects: pd.DataFrame, names: list[str], scale: Any) -> tuple[Chart, Axes]:
-    names = [textwrap.fill(label(name, 84), 28) for name in names]
+def _forest(
+    title: str, effects: pd.DataFrame, names: list[str], scale: Any, wide: bool = False
+) -> tuple[Chart, Axes]:
+    names = [textwrap.fill(label(name, 84), 56 if wide else 28) for name in names]
     pitch = 0.26 + 0.14 * max(name.count("\n") for name in names)
-    figure, axes = canvas(height=1.15 + pitch * len(names))
+    figure, axes = canvas(height=1.15 + pitch * len(names), wide=wide)
     figure.suptitle(label(title, 50), x=0.02, ha="left", fontsize=10, fontweight="bold")
     rows = np.arange(len(names))
     axes.axvline(0, color=INK, linewidth=0.8)
@@ -79,7 +83,7 @@ def _forest(title: str, effects: pd.DataFrame, names: list[str], scale: Any) -> 
     axes.scatter(effects["difference"] * scale, rows, 26, fills, edgecolors=BLUE, zorder=3)
     axes.set_yticks(rows, names)
     axes.set_ylim(len(names) - 0.5, -0.5)
-    axes.xaxis.set_major_locator(ticker.MaxNLocator(4))
+    axes.xaxis.set_major_locator(ticker.MaxNLocator(8 if wide else 4))
     return figure, axes
 
 
@@ -120,9 +124,7 @@ def response_curve(
     axes.axhline(baseline, color=GREY, linestyle="--", linewidth=1, label=BASELINE)
     if chosen.unit == "share":
         axes.yaxis.set_major_formatter(ticker.PercentFormatter(1))
-    columns = 2 if max(map(len, curves)) <= 24 else 1
-    figure.set_figheight(figure.get_figheight() + 0.2 * (len(curves) // columns))
-    figure.legend(loc="outside lower center", ncols=columns)
+    style.legend(figure)
     return figure
 
 

@@ -17,8 +17,8 @@ from simsocial.report.experiment_figures import (
 )
 from simsocial.report.page import Page
 from simsocial.scenario import dump_yaml
-from simsocial.scenario.experiment import value_text
 from simsocial.scenario.experiment_schema import BASELINE
+from simsocial.scenario.labels import value_text
 from simsocial.studies.experiments.result import ExperimentResult
 from simsocial.studies.regression import LEAST_RUNS
 
@@ -29,7 +29,7 @@ MOST_DEPENDENT = 8
 def experiment_page(result: ExperimentResult) -> Page:
     """The answer in sentences, then forest plots, response curves and the table of effects."""
     experiment = result.experiment
-    page = Page(result.title, result.subtitle, result.findings, result.cautions)
+    page = Page.of(result)
     _forests(page, result)
     if experiment.doubt.settings:
         _settings(page, result)
@@ -45,15 +45,13 @@ def experiment_page(result: ExperimentResult) -> Page:
         "All effects",
         "An effect is clear if it stands at 5% after Holm's correction for all "
         f"{words.count(result.effects['p'].count(), 'comparison')}. The intervals are for one "
-        "comparison at a time. The gain is how many times the replications independent runs "
-        "would need for the same precision, and `controls` is the further gain from control "
-        "variates, if they were used.",
-        "The effect and its 95% interval are those with the base's own values. The interval with "
-        "doubt covers the plausible settings too, and `better` is the chance that the arm beats "
-        "the baseline in one of them taken at random. `depends` says whether the size or the sign "
-        "of the effect clearly differs between them." * bool(experiment.doubt.settings),
+        "comparison at a time, with the base's own values.",
     )
-    page.table(result.summary, "`effects.csv` holds every column, unrounded.")
+    elsewhere = ["with doubt", "better", "depends", "gain", "controls"]
+    page.table(
+        result.summary.drop(columns=elsewhere, errors="ignore"),
+        "`effects.csv` holds every column, unrounded.",
+    )
     _savings(page, result)
     _method(page, result)
     return page
@@ -90,16 +88,15 @@ def _settings(page: Page, result: ExperimentResult) -> None:
     for row in ordered[ordered["asked"] | ordered["depends"]].head(MOST_DEPENDENT).itertuples():
         figure = settings_plot(result, row.arm, row.metric)
         page.figure(figure, metrics[row.metric].caption)
-    unsure = effects.loc[effects["depends"], ["arm", "metric"]].assign(
-        **{
-            "goes most with": effects["depends_on"].replace("", "no one key"),
-            "sign flips": effects["flips_where"].replace("", "yes").where(effects["flips"], ""),
-        }
+    causes = effects["depends_on"] + effects["flips_where"].map(
+        lambda where: where and f", flips {where}"
     )
+    table = result.summary[["arm", "metric", "effect", "with doubt", "better", "depends"]]
     page.table(
-        unsure,
-        "The effects that clearly differ between settings. `settings.csv` lists the settings, and "
-        "`setting_effects.csv` the effects at each.",
+        table.assign(**{"goes most with": causes.to_numpy()}),
+        "The interval with doubt is the effect's at a plausible setting taken at random, and "
+        "`better` is the chance that the arm beats the baseline there. `depends` says whether its "
+        "size or its sign clearly differs between settings. `settings.csv` lists them.",
     )
 
 
@@ -118,11 +115,11 @@ def _savings(page: Page, result: ExperimentResult) -> None:
         return
     adjusted = "control_gain" in rows
     page.section(
-        "What each technique saved",
+        "How many runs were saved",
         "Pairing runs every arm on the same seeds. "
         + (
             "Control variates then take out what is due to the number and the interest of the "
-            "stories that those seeds drew. Under 1, they explain less than fitting them costs."
+            "stories that those seeds drew. Under 1, they cost precision."
             if adjusted
             else f"Control variates were not used: they need {LEAST_RUNS} replications, a flow of "
             "stories, and `controls` left on."
@@ -133,9 +130,16 @@ def _savings(page: Page, result: ExperimentResult) -> None:
     if adjusted:
         table = table.assign(**{"control variates": rows["control_gain"], "both": both})
     page.table(
-        table.assign(**{"independent replications needed": np.ceil(both * rows["pairs"])}),
-        f"How many times the replications it would take, without each, to know the effect on "
-        f"{metric.label} as well as {result.replications:,} do here. These are rough estimates.",
+        table.assign(
+            **{
+                "replications needed with neither"
+                if adjusted
+                else "unpaired replications needed": np.ceil(both * rows["pairs"])
+            }
+        ),
+        f"A saving of 2 means that {result.replications:,} replications give the effect on "
+        f"{metric.label} as precisely as {2 * result.replications:,} otherwise would. "
+        "These are rough estimates.",
     )
 
 

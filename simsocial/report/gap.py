@@ -10,7 +10,6 @@ from matplotlib.figure import Figure
 
 from simsocial.report import style
 from simsocial.report.page import Page
-from simsocial.report.site_figures import legend_above
 from simsocial.report.style import canvas, styled
 from simsocial.scenario import dump_yaml
 from simsocial.studies.gap.result import Gap, step_label
@@ -125,4 +124,4 @@ def _lines(figure: Figure, axes: Axes, gap: Gap, bands: pd.DataFrame, column: st
     for step in gap.steps.index:
         band, (colour, dashes) = bands[bands["step"] == step], looks[step]
         axes.plot(band["interest"], band[column], dashes, color=colour, label=step_label(step))
-    legend_above(figure)
+    style.legend(figure)

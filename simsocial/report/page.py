@@ -16,7 +16,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Self
 
 import jinja2
 from markupsafe import Markup, escape
@@ -25,6 +25,9 @@ from matplotlib.figure import Figure
 import simsocial
 from simsocial import words
 from simsocial.report import style
+
+if TYPE_CHECKING:
+    from simsocial.results import Result
 
 _MOST_ROWS = 200
 
@@ -44,6 +47,11 @@ class Page:
         self.findings = list(findings)
         self.cautions = list(cautions)
         self.blocks: list[dict[str, Any]] = []
+
+    @classmethod
+    def of(cls, result: "Result") -> Self:
+        """A page that starts with a result's title and sentences."""
+        return cls(result.title, result.subtitle, result.findings, result.cautions)
 
     def numbers(self, values: Mapping[str, Any]) -> None:
         """A row of headline numbers, each above its label."""

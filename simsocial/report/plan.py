@@ -30,7 +30,7 @@ _ANALYSES = {
 def plan_page(plan: Plan) -> Page:
     """The days that each design needs, what it would measure, and how to analyse it."""
     keys = plan.request.keys
-    page = Page(plan.title, plan.subtitle, plan.findings, plan.cautions)
+    page = Page.of(plan)
     page.table(
         plan.summary,
         "Ranges are 95% intervals. A test that needs over a year is shown as it stands then.",
@@ -74,7 +74,7 @@ def power_plot(plan: Plan) -> Figure:
     axes.axhline(plan.request.keys.power, color=style.GREY, linestyle=":")
     axes.set_xticks([7, 14, 28, 56, 112, 224, MOST_DAYS])
     axes.yaxis.set_major_formatter(ticker.PercentFormatter(1))
-    figure.legend(loc="outside upper center", ncols=3)
+    style.legend(figure)
     return figure
 
 
@@ -106,7 +106,7 @@ def days_plot(plan: Plan) -> Figure:
         axes.plot(days["day"], days["effect"], ".-", color=_COLOURS[name], label=_LABELS[name])
     axes.axhline(0, color=style.INK, linewidth=0.8)
     axes.yaxis.set_major_formatter(ticker.PercentFormatter(1))
-    figure.legend(loc="outside upper center", ncols=3)
+    style.legend(figure)
     return figure
 
 
@@ -124,5 +124,5 @@ def record_plot(plan: Plan) -> Figure | None:
     axes.plot(times, values.reindex(days), ".-", color=style.BLUE, linewidth=1, label="recorded")
     if is_dated:
         axes.xaxis.set_major_formatter(dates.ConciseDateFormatter(axes.xaxis.get_major_locator()))
-    figure.legend(loc="outside upper center", ncols=2)
+    style.legend(figure)
     return figure

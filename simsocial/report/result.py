@@ -6,7 +6,7 @@ from simsocial.results.result import Result
 
 def result_page(result: Result) -> Page:
     """The findings, the cautions and every table: for a study that has no figures of its own."""
-    page = Page(result.title, result.subtitle, result.findings, result.cautions)
+    page = Page.of(result)
     for name, table in result.tables.items():
         page.section(name.replace("_", " ").capitalize())
         page.table(table)

@@ -2,11 +2,9 @@
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 
 from simsocial import voting, words
 from simsocial.report import style
-from simsocial.report.site_figures import MOST_POINTS, legend_above, points
 from simsocial.report.style import canvas, styled
 from simsocial.report.thread_figures import tail
 from simsocial.studies.comparison.result import Comparison
@@ -31,9 +29,8 @@ def vote_curves(comparison: Comparison) -> Figure | None:
         label = f"r = {words.number(interest, 2)}, {words.count(fans, 'fan')}"
         axes.plot(curve["age"], curve["simulated"], color=colour, label=label)
         axes.plot(curve["age"], curve["measured"], color=colour, linestyle="--", linewidth=1.1)
-    dashes = Line2D([], [], color=style.GREY, linestyle="--", linewidth=1.1, label="equation")
-    handles = [*axes.get_legend_handles_labels()[0], dashes]
-    legend_above(figure, handles)
+    axes.plot([], [], color=style.GREY, linestyle="--", linewidth=1.1, label="equation")
+    style.legend(figure)
     axes.set(xlim=(0, None), ylim=(0, None))
     return figure
 
@@ -52,7 +49,7 @@ def vote_distribution(comparison: Comparison) -> Figure | None:
             1, votes[-1]
         )
         axes.plot(marks, 1 - np.searchsorted(votes, np.rint(marks)) / len(votes), **look)
-    legend_above(figure)
+    style.legend(figure)
     return figure
 
 
@@ -63,7 +60,7 @@ def predicted_votes(comparison: Comparison) -> Figure | None:
     stories = stories[np.isfinite(stories["measured_votes"])]
     if not (stories["votes"] > 1).any():
         return None
-    stories = stories.iloc[:: len(stories) // MOST_POINTS + 1]
+    stories = style.thinned(stories)
     figure, axes = canvas("Votes by the equation", "Simulated votes", xscale="log", yscale="log")
     site, equation = stories["promoted_after"].notna(), stories["measured_promoted_after"].notna()
     for chosen, label, colour, marker in [
@@ -72,10 +69,11 @@ def predicted_votes(comparison: Comparison) -> Figure | None:
         (site & ~equation, "by the site only", style.ORANGE, "^"),
         (~site & equation, "by the equation only", style.GREEN, "v"),
     ]:
-        points(axes, stories.loc[chosen, ["measured_votes", "votes"]], label, colour, marker)
+        rows = stories[chosen]
+        style.points(axes, rows["measured_votes"], rows["votes"], colour, label, marker)
     most = stories[["votes", "measured_votes"]].to_numpy().max()
     axes.plot([1, most], [1, most], color=style.INK, linewidth=0.8)
-    legend_above(figure)
+    style.legend(figure)
     return figure
 
 
@@ -94,5 +92,5 @@ def new_fans(comparison: Comparison) -> Figure | None:
     axes.plot(growth.number, reached[1] - reached[0], **_TABLE_1)
     axes.set_ylim(bottom=0)
     axes.locator_params(axis="x", integer=True)
-    legend_above(figure)
+    style.legend(figure)
     return figure

@@ -12,7 +12,7 @@ from simsocial.metrics import Metric
 from simsocial.report import style
 from simsocial.report.page import Page
 from simsocial.report.style import canvas, styled
-from simsocial.scenario.experiment import short_keys
+from simsocial.scenario.labels import short_keys
 from simsocial.studies.search.findings import interval
 from simsocial.studies.search.result import SearchResult
 from simsocial.studies.wording import capital, change, level, named
@@ -22,8 +22,7 @@ _MOST_KEYS, _MOST_PAIRS = 8, 4
 
 def search_page(result: SearchResult) -> Page:
     """The winners on fresh seeds, the trade-off, the other settings, and what was tried."""
-    plan, page = result.search.plan, Page(result.title, result.subtitle)
-    page.findings, page.cautions = result.findings, result.cautions
+    plan, page = result.search.plan, Page.of(result)
     metrics = {metric.name: metric for metric in result.metrics}
     asked = [metrics[name] for name in dict.fromkeys([*plan.aims, *plan.constraints])]
     aims = asked[: len(plan.aims)]
@@ -85,7 +84,7 @@ def trade_off_plot(result: SearchResult, across: Metric, up: Metric) -> Figure:
     for metric, line in ((across, axes.axvline), (up, axes.axhline)):
         for limit in _limits(result, metric):
             line(limit, color=style.GREY, linestyle="--", linewidth=1, label="limit")
-    _legend(figure, axes)
+    style.legend(figure)
     return figure
 
 
@@ -102,7 +101,7 @@ def settings_plot(result: SearchResult, metric: Metric) -> Figure:
         axes.errorbar(rows["setting"] + shift, middle, margin, fmt="o", label=design, linewidth=1)
     axes.locator_params(axis="x", integer=True)
     if len(result.winners) > 1:
-        _legend(figure, axes)
+        style.legend(figure)
     return figure
 
 
@@ -117,7 +116,7 @@ def key_plot(result: SearchResult, key: str, aim: Metric) -> Figure:
         values = pd.Series(codes, values.index)
         axes.set_xticks(range(len(names)), map(style.label, names), rotation=20, ha="right")
     _trials(axes, result, values, _changes(result, aim), mark_winners=True)
-    _legend(figure, axes)
+    style.legend(figure)
     return figure
 
 
@@ -130,7 +129,7 @@ def progress_plot(result: SearchResult, aim: Metric) -> Figure:
     best = sign * (sign * changes.where(result.trials["feasible"])).cummax().ffill()
     axes.step(order, best, where="post", color=style.BLUE, linewidth=1)
     _trials(axes, result, order, changes, mark_winners=True)
-    _legend(figure, axes)
+    style.legend(figure)
     return figure
 
 
@@ -146,12 +145,6 @@ def _trials(
         rows = [winner.trial + 1 for winner in result.winners.values()]
         axes.plot(x[rows], y[rows], "o", color=style.ORANGE, label="winner", markersize=6)
         axes.axhline(0, color=style.INK, linewidth=0.8)
-
-
-def _legend(figure: Figure, axes: Axes) -> None:
-    entries = dict(zip(*reversed(axes.get_legend_handles_labels()), strict=True))
-    room = {"columnspacing": 0.8, "handletextpad": 0.3, "handlelength": 1.2, "fontsize": 8}
-    figure.legend(entries.values(), entries, loc="outside upper right", ncols=5, **room)
 
 
 def _in_percent(result: SearchResult, metric: Metric) -> bool:

@@ -7,7 +7,7 @@ from simsocial.metrics import Metric
 from simsocial.report import style
 from simsocial.report.page import Page
 from simsocial.report.style import canvas, styled
-from simsocial.scenario.experiment import short_keys
+from simsocial.scenario.labels import short_keys
 from simsocial.studies.sensitivity.result import SensitivityResult
 from simsocial.studies.sensitivity.tables import NOISE
 from simsocial.studies.wording import capital, named
@@ -22,8 +22,7 @@ _CHANGES = "The typical change from a step in each key, or from another seed, wi
 
 def sensitivity_page(result: SensitivityResult) -> Page:
     """For each metric, the keys in order, and its course along the first few."""
-    page, plan = Page(result.title, result.subtitle), result.analysis.plan
-    page.findings, page.cautions = result.findings, result.cautions
+    page, plan = Page.of(result), result.analysis.plan
     for metric in result.metrics[:_MOST_METRICS]:
         rows = result.indices[result.indices["metric"] == metric.name]
         if rows.iloc[:, 2].isna().all():
@@ -63,7 +62,7 @@ def indices_plot(result: SensitivityResult, metric: Metric) -> Figure:
     axes.invert_yaxis()
     axes.grid(False, axis="y")
     if plan.sobol:
-        figure.legend(loc="outside upper right", ncols=2)
+        style.legend(figure)
     return figure
 
 

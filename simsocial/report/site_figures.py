@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
@@ -16,31 +15,9 @@ from simsocial.report.style import canvas, styled
 if TYPE_CHECKING:
     from simsocial.site import Run
 
-MOST_POINTS = 10_000
 _GROUP = 40  # stories, at the least, behind each share
 _MOST_GROUPS = 60
 _AGES = 48
-
-
-def legend_above(figure: Figure, handles: list[Any] | None = None) -> None:
-    """A legend outside the axes, where it can hide nothing."""
-    handles = handles or figure.axes[0].get_legend_handles_labels()[0]
-    columns = 2 if len(handles) > 3 else 3
-    figure.legend(
-        handles=handles,
-        loc="outside upper center",
-        markerscale=1.6,
-        ncols=columns,
-        columnspacing=1,
-        handlelength=1.4,
-    )
-
-
-def points(axes: Axes, table: pd.DataFrame, label: str, colour: str, marker: str = ".") -> None:
-    """A table's two columns as a cloud of points, if it has any rows."""
-    if len(table):
-        look: style.Look = {"color": colour, "markeredgewidth": 0, "markersize": 5, "alpha": 0.65}
-        axes.plot(*table.to_numpy().T, marker, label=label, rasterized=True, **look)
 
 
 def _success(stories: pd.DataFrame, first_page: bool) -> tuple[pd.Series, str]:
@@ -56,12 +33,15 @@ def votes_by_interest(run: Run, first_page: bool = False) -> Figure | None:
     stories = run.cohort[run.cohort["interest"] > 0]
     if not (stories["votes"] > 1).any():
         return None
-    stories = stories.iloc[:: len(stories) // MOST_POINTS + 1]
+    stories = style.thinned(stories)
     reached, label = _success(stories, first_page)
     figure, axes = canvas("Interest, r", "Final votes", xscale="log", yscale="log")
-    points(axes, stories.loc[~reached, ["interest", "votes"]], "the rest", style.GREY)
-    points(axes, stories.loc[reached, ["interest", "votes"]], label, style.BLUE)
-    legend_above(figure)
+    for rows, colour, name in [
+        (stories[~reached], style.GREY, "the rest"),
+        (stories[reached], style.BLUE, label),
+    ]:
+        style.points(axes, rows["interest"], rows["votes"], colour, name)
+    style.legend(figure)
     return figure
 
 
@@ -105,7 +85,7 @@ def votes_by_age(run: Run) -> Figure | None:
         axes.stairs(top, ages, baseline=below, fill=True, label=page)
         below = top
     axes.set(xlim=(0, ages[-1]), ylim=(0, 1.05 * below.max()))
-    legend_above(figure)
+    style.legend(figure)
     return figure
 
 

@@ -18,6 +18,8 @@ from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar
 
 import matplotlib
+import numpy as np
+import pandas as pd
 from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
@@ -44,6 +46,9 @@ INK, GREY, PALE = "#1f2933", "#7b8794", "#e4e7eb"
 COLOURS = (BLUE, ORANGE, GREEN, PINK, GOLD, SKY, INK, GREY)
 
 WIDTH, HEIGHT = 4.8, 3.3  # inches
+_MOST_POINTS = 10_000  # more would only darken a cloud
+_LEGEND_LETTERS = 58  # that fit across a figure
+_HANDLE_LETTERS = 5
 
 _STYLE: Any = {
     "font.size": 10,
@@ -124,6 +129,34 @@ def canvas(
     """
     figure = Chart(2 * WIDTH if wide else WIDTH, height)
     return figure, figure.add_subplot(xlabel=xlabel, ylabel=ylabel, **more)
+
+
+def legend(figure: Figure) -> None:
+    """A legend above the axes, where it can hide nothing, in as many columns as fit."""
+    handles, labels = figure.axes[0].get_legend_handles_labels()
+    entries = dict(zip(labels, handles, strict=True))
+
+    def fits(columns: int) -> bool:
+        parts = np.array_split([len(text) + _HANDLE_LETTERS for text in entries], columns)
+        return sum(map(max, parts)) <= _LEGEND_LETTERS
+
+    if entries:
+        columns = max(filter(fits, range(1, len(entries) + 1)), default=1)
+        figure.set_figheight(figure.get_figheight() + 0.2 * ((len(entries) - 1) // columns))
+        room: Look = {"columnspacing": 1, "handlelength": 1.6, "handletextpad": 0.5}
+        figure.legend(entries.values(), entries, loc="outside upper center", ncols=columns, **room)
+
+
+def points(axes: Axes, x: Any, y: Any, colour: str, label: str = "", marker: str = ".") -> None:
+    """A cloud of points, if there are any."""
+    if len(x):
+        look: Look = {"color": colour, "markeredgewidth": 0, "markersize": 6, "alpha": 0.65}
+        axes.plot(x, y, marker, label=label, rasterized=True, **look)
+
+
+def thinned(table: pd.DataFrame) -> pd.DataFrame:
+    """Evenly spaced rows of a table, few enough to draw."""
+    return table.iloc[:: len(table) // _MOST_POINTS + 1]
 
 
 def svg(figure: Figure) -> str:

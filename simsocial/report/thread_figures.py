@@ -199,5 +199,5 @@ def _compare(
     figure, axes = canvas(xlabel, ylabel, **scales)
     for look, curve in curves:
         axes.plot(*curve, **look)
-    axes.legend()
+    style.legend(figure)
     return figure

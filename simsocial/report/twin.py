@@ -24,7 +24,7 @@ _LINEAR = (samples.BEST_RANK, samples.HOURS, samples.FIRST_AGE)
 
 def twin_page(twin: Twin) -> Page:
     """The verdict, real against simulated, each value's origin, and the scenario."""
-    page = Page(twin.title, twin.subtitle, twin.findings, twin.cautions)
+    page = Page.of(twin)
     page.section(
         "Real against simulated",
         f"The twin was run {len(twin.runs)} times through {twin.held_back or twin.fitted}, and "
@@ -83,7 +83,7 @@ def distribution_plot(twin: Twin, name: str) -> Figure:
         axes.set_xscale("symlog", linthresh=1, linscale=0.3)
         axes.set_xlim(left=0)
     axes.yaxis.set_major_formatter(ticker.PercentFormatter(1))
-    axes.legend(loc="lower right")
+    style.legend(figure)
     return figure
 
 
@@ -97,7 +97,7 @@ def curve_plot(twin: Twin, name: str) -> Figure:
     for values, look in _lines(twin, name):
         axes.plot(places, np.exp(values), **look)
     axes.set_ylim(bottom=0)
-    axes.legend()
+    style.legend(figure)
     return figure
 
 
@@ -121,7 +121,7 @@ def doubt_plot(twin: Twin) -> Figure | None:
         axes.plot(lost, samples.DAY * np.array(visits), "o", clip_on=False, **look)
     axes.set(xlim=(0, None), ylim=(0, None))
     axes.xaxis.set_major_formatter(ticker.PercentFormatter(1))
-    axes.legend()
+    style.legend(figure)
     return figure
 
 

@@ -5,13 +5,13 @@ import pandas as pd
 from matplotlib import ticker
 
 from simsocial.metrics import is_ranked
+from simsocial.report import style
 from simsocial.report.experiment_figures import axis_name, metric_named, metric_title
 from simsocial.report.style import BLUE, GREY, INK, ORANGE, Chart, canvas, label, styled
 from simsocial.studies.variance.result import VarianceResult
 from simsocial.studies.variance.sources import SOURCES
 from simsocial.studies.wording import capital
 
-MOST_STORIES = 20_000  # more would only darken the cloud
 RANKED_STORIES = 25
 MOST_WORLDS = 100
 
@@ -53,7 +53,7 @@ def promotion_plot(result: VarianceResult) -> Chart | None:
             points = rows["interest"], rows[chance], marker
             axes.plot(*points, color=colour, alpha=0.6, label=name, rasterized=True)
     axes.yaxis.set_major_formatter(ticker.PercentFormatter(1))
-    figure.legend(loc="outside lower center", ncols=2, columnspacing=0.8, handletextpad=0.1)
+    style.legend(figure)
     return figure
 
 
@@ -69,7 +69,7 @@ def worlds_plot(result: VarianceResult) -> Chart | None:
     axes.plot(places, votes.ravel(), "_", color=BLUE, alpha=0.5, ms=7, label="a world")
     axes.plot(widest["mean_votes"].to_numpy(), "D", color=ORANGE, label="mean")
     axes.set_title("One story, many worlds")
-    figure.legend(loc="outside lower center", ncols=2)
+    style.legend(figure)
     return figure
 
 
@@ -93,7 +93,7 @@ def sources_plot(result: VarianceResult, metric: str | None = None) -> Chart | N
     axes.set_yticks(range(len(names)), map(capital, names))
     axes.set(ylim=(len(names) - 0.5, -0.5), title=label(metric_title(chosen), 42))
     axes.xaxis.set_major_formatter(ticker.PercentFormatter(1))
-    figure.legend(loc="outside lower center", ncols=2)
+    style.legend(figure)
     return figure
 
 
@@ -113,7 +113,7 @@ def convergence_plot(result: VarianceResult, metric: str | None = None) -> Chart
     if chosen.unit == "share":
         axes.yaxis.set_major_formatter(ticker.PercentFormatter(1))
     axes.set_title(label(metric_title(chosen), 44))
-    figure.legend(loc="outside lower center", ncols=2)
+    style.legend(figure)
     return figure
 
 
@@ -121,5 +121,4 @@ def _drawn(result: VarianceResult) -> pd.DataFrame | None:
     """The stories that a log axis can show, thinned evenly if there are very many."""
     if result.stories.empty or not result.stories["interest"].any():
         return None
-    stories = result.stories[result.stories["interest"] > 0]
-    return stories[:: 1 + len(stories) // MOST_STORIES]
+    return style.thinned(result.stories[result.stories["interest"] > 0])

@@ -25,7 +25,7 @@ _MEASURES = {
 
 def variance_page(result: VarianceResult) -> Page:
     """The answer in sentences, then the stories' fates, the sources of variance and convergence."""
-    page = Page(result.title, result.subtitle, result.findings, result.cautions)
+    page = Page.of(result)
     if len(result.stories):
         _worlds(page, result)
     if len(result.spread):

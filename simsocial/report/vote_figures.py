@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from simsocial.voting.fitting.lognormal import Lognormal
 
 AGE = "Hours since submission"
-_MOST_POINTS = 5000
 
 
 @styled
@@ -32,9 +31,9 @@ def pages_figure(story: "Portrait") -> Figure | None:
     parts = curve.upcoming + 1, curve.front, curve.friends
     axes.stackplot(curve.hours, *parts, labels=names, colors=colours)
     if not np.isnan(story.promoted_at):
-        axes.axvline(story.promoted_at, ymax=0.78, color=style.INK, linestyle=":", label="promoted")
-    axes.set(xmargin=0, ylim=(0, 1.3 * curve.votes.max()))
-    axes.legend(loc="upper left", ncols=2)
+        axes.axvline(story.promoted_at, color=style.INK, linestyle=":", label="promoted")
+    axes.set(xmargin=0, ylim=(0, 1.05 * curve.votes.max()))
+    style.legend(figure)
     return figure
 
 
@@ -53,8 +52,8 @@ def bands_figure(story: "Portrait") -> Figure | None:
     )
     axes.plot(curve.hours, curve["mean"], color=style.BLUE, label="their mean")
     axes.plot(curve.hours, curve.votes, "--", color=style.ORANGE, label="rate equation")
-    axes.set_ylim(0, 1.25 * axes.get_ylim()[1])
-    axes.legend(loc="upper left", ncols=2)
+    axes.set_ylim(bottom=0)
+    style.legend(figure)
     return figure
 
 
@@ -63,13 +62,13 @@ def odds_figure(story: "Portrait") -> Figure | None:
     """The chance of promotion by each age, with the rate equation's yes or no."""
     if story.odds is None:
         return None
-    figure, axes = canvas(AGE, "Chance of promotion by then", ylim=(-0.03, 1.2), xmargin=0)
+    figure, axes = canvas(AGE, "Chance of promotion by then", ylim=(-0.03, 1.03), xmargin=0)
     curve = story.odds.curve
     axes.plot(curve.hours, curve.promoted, label="master equation")
     axes.step(curve.hours, curve.hours >= story.promoted_at, "--", label="rate equation")
     axes.set_yticks(np.linspace(0, 1, 5))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.legend(loc="upper left", ncols=2)
+    style.legend(figure)
     return figure
 
 
@@ -88,7 +87,7 @@ def boundary_figure(story: "Portrait") -> Figure | None:
     figure, axes = _boundary_canvas(story.boundary)
     if story.interest > 0:
         axes.plot(story.fans, story.interest, "o", color=style.ORANGE, ms=7, label="this story")
-    axes.legend()
+    style.legend(figure)
     return figure
 
 
@@ -101,12 +100,12 @@ def promotion_figure(fit: "VoteFit") -> Figure | None:
     fans = np.linspace(0, max(stories.fans.quantile(0.995), 10), 50)
     least = voting.promotion_boundary(fans, fit.parameters.steady(*fit.history.span))
     figure, axes = _boundary_canvas(pd.DataFrame({"fans": fans, "least_interest": least}))
-    stories = _thinned(stories)
+    stories = style.thinned(stories)
     for promoted, group in stories.groupby(stories.promoted_at.notna()):
         label, colour = ("promoted", style.BLUE) if promoted else ("not promoted", style.GREY)
-        _dots(axes, group.fans, group.least_squares, colour, label)
+        style.points(axes, group.fans, group.least_squares, colour, label)
     axes.set_xlim(-0.02 * fans[-1], fans[-1])
-    figure.legend(loc="outside upper center", ncols=3, markerscale=2, columnspacing=1)
+    style.legend(figure)
     return figure
 
 
@@ -115,23 +114,15 @@ def niches_figure(fit: "VoteFit") -> Figure | None:
     """The fans' interest in each story against the others'."""
     if "fan_interest" not in fit.stories:
         return None
-    stories = _thinned(fit.stories.query("fan_votes >= 10 and other_votes >= 10"))
+    stories = style.thinned(fit.stories.query("fan_votes >= 10 and other_votes >= 10"))
     if len(stories) < 2:
         return None
     figure, axes = canvas("The others' interest", "The fans' interest", xscale="log", yscale="log")
-    _dots(axes, stories.other_interest, stories.fan_interest, style.BLUE)
+    style.points(axes, stories.other_interest, stories.fan_interest, style.BLUE)
     ends = [stories.other_interest.min(), stories.other_interest.max()]
     axes.plot(ends, ends, color=style.INK, linewidth=0.8, label="the same for both")
-    axes.legend(loc="lower right")
+    style.legend(figure)
     return figure
-
-
-def _thinned(stories: pd.DataFrame) -> pd.DataFrame:
-    return stories.iloc[:: len(stories) // _MOST_POINTS + 1]
-
-
-def _dots(axes: Axes, x: pd.Series, y: pd.Series, colour: str, label: str | None = None) -> None:
-    axes.plot(x, y, ".", color=colour, label=label, alpha=0.6, markeredgewidth=0, rasterized=True)
 
 
 @styled
@@ -150,7 +141,7 @@ def story_figure(fit: "VoteFit", row: int) -> Figure:
         label = f"least squares, r = {words.number(story.least_squares, 2)}"
         axes.plot(curve.age, curve.least_squares, "--", color=style.ORANGE, label=label)
     axes.set(xlim=(0, None), ylim=(0, None))
-    axes.legend(loc="lower right")
+    style.legend(figure)
     return figure
 
 
@@ -168,7 +159,7 @@ def interest_figure(curve: "Lognormal | None") -> Figure | None:
     r = np.linspace(0, top, 300)[1:]
     density = np.exp(-(((np.log(r) - curve.mu) / curve.sigma) ** 2) / 2)
     axes.plot(r, density / (r * curve.sigma * np.sqrt(2 * np.pi)), style.INK, label="lognormal")
-    axes.legend()
+    style.legend(figure)
     return figure
 
 
@@ -180,8 +171,10 @@ def quantiles_figure(curve: "Lognormal | None") -> Figure | None:
     figure, axes = canvas("Quantile of the lognormal", "Estimated r", xscale="log", yscale="log")
     ends = curve.quantiles.fitted.iloc[[0, -1]]
     axes.plot(ends, ends, color=style.INK, linewidth=0.8, label="a perfect fit")
-    _dots(axes, curve.quantiles.fitted, curve.quantiles.observed, style.BLUE, "promoted stories")
-    axes.legend(markerscale=2)
+    style.points(
+        axes, curve.quantiles.fitted, curve.quantiles.observed, style.BLUE, "promoted stories"
+    )
+    style.legend(figure)
     return figure
 
 
@@ -197,7 +190,7 @@ def growth_figure(growth: "FanGrowth | None") -> Figure | None:
     label = f"a = {words.number(growth.scale)}, b = {words.number(growth.decay, 2)}"
     axes.plot(growth.number, growth.expected(), label=label)
     axes.set_ylim(bottom=0)
-    axes.legend()
+    style.legend(figure)
     return figure
 
 
@@ -212,7 +205,7 @@ def ranks_figure(fit: "VoteFit") -> Figure | None:
     axes.plot(ranks["rank"], ranks.visibility, "o-", label="same story, age and hour")
     axes.plot(ranks["rank"], ranks.raw, "--", color=style.ORANGE, label="all stories, raw")
     axes.set_ylim(0, 1.1 * ranks[["visibility", "raw"]].max().max())
-    axes.legend()
+    style.legend(figure)
     return figure
 
 
@@ -246,7 +239,7 @@ def forecasts_figure(prediction: "Prediction") -> Figure:
     if "final" in stories:
         axes.plot(stories.final, places, "x", color=style.INK, ms=6, label="outcome")
     axes.set_yticks(places, [style.label(story, 14) for story in stories.story])
-    figure.legend(loc="outside upper center", ncols=3)
+    style.legend(figure)
     return figure
 
 
@@ -255,9 +248,9 @@ def outcomes_figure(prediction: "Prediction") -> Figure | None:
     """Final votes against their forecasts."""
     if prediction.scores.empty:
         return None
-    stories = _thinned(prediction.stories.dropna(subset="final"))
+    stories = style.thinned(prediction.stories.dropna(subset="final"))
     figure, axes = canvas("Forecast votes", "Final votes", xscale="log", yscale="log")
-    _dots(axes, stories.forecast, stories.final, style.BLUE)
+    style.points(axes, stories.forecast, stories.final, style.BLUE)
     ends = [stories.final.min(), stories.final.max()]
     axes.plot(ends, ends, color=style.INK, linewidth=0.8)
     return figure
@@ -274,6 +267,5 @@ def calibration_figure(prediction: "Prediction") -> Figure | None:
     axes.hist(quantiles, 20, range=(0, 1), weights=weights, color=style.SKY, edgecolor="white")
     axes.axhline(0.05, color=style.INK, linestyle="--", linewidth=1, label="calibrated")
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    axes.set_ylim(0, 1.2 * axes.get_ylim()[1])
-    axes.legend(loc="upper center")
+    style.legend(figure)
     return figure

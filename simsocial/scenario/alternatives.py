@@ -1,14 +1,15 @@
 """The other settings that fit a site's record about as well as its scenario does."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from simsocial.errors import InputError
 from simsocial.scenario import catalog
 from simsocial.scenario.documents import read_document
-from simsocial.scenario.keys import related, split
+from simsocial.scenario.keys import under
 from simsocial.scenario.loading import load_scenario
-from simsocial.scenario.settings import Layer
+from simsocial.scenario.settings import without
 
 ALTERNATIVES = "alternatives.yaml"
 
@@ -25,8 +26,7 @@ def load_alternatives(source: str | Path) -> list[dict[str, Any]]:
         data = dict(read_document(path).data)
         if (parent := data.pop("extends", None)) is None:
             return []
-        keys = [key for key, _ in Layer(data).settings()]
-        own += [key[:-1] if key[-1] == "kind" else key for key in keys]
+        own.append(data)
         path = catalog.find(parent, path.parent)
 
     document = read_document(file)
@@ -37,10 +37,18 @@ def load_alternatives(source: str | Path) -> list[dict[str, Any]]:
         )
     kept = []
     for number, values in enumerate(settings):
-        shadowed = [key for key in values if any(related(split(key), other) for other in own)]
-        kept.append({key: value for key, value in values.items() if key not in shadowed})
-        scenario.with_values(kept[-1], document.within("alternatives", number))
+        kept.append(without(values, own))
+        scenario.with_values(kept[-1], under(document.where, "alternatives", str(number)))
     return kept
+
+
+def alternatives_of(base: Any, folder: Path | None) -> list[dict[str, Any]]:
+    """The other settings that a base brings, which may be written out and extend a fitted site."""
+    if isinstance(base, str | Path):
+        return load_alternatives(catalog.find(base, folder))
+    if isinstance(base, Mapping) and base.get("extends"):
+        return [without(each, [base]) for each in load_alternatives(base["extends"])]
+    return []
 
 
 def _file_of(scenario: Path) -> Path | None:

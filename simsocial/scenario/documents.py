@@ -17,9 +17,7 @@ from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 from ruamel.yaml.scanner import Scanner
 
 from simsocial.errors import InputError
-from simsocial.scenario import mistakes
-from simsocial.scenario.keys import MOST_LEVELS, Key, Where, split
-from simsocial.scenario.mistakes import Model
+from simsocial.scenario.keys import MOST_LEVELS, Key, split
 from simsocial.scenario.units import absolute, decimal, plain
 
 MOST_BYTES = 1_000_000
@@ -45,14 +43,6 @@ class Document:
         while key and key not in self.lines:
             key = key[:-1]
         return f"{self.path}, line {self.lines[key]}" if key else str(self.path)
-
-    def within(self, *outer: Any) -> Where:
-        """`where`, for keys that are written under `outer`."""
-        return lambda key: self.where((*outer, *key))
-
-    def validate(self, model: type[Model]) -> Model:
-        """The file as a `model`."""
-        return mistakes.validate(model, self.data, lambda keys: self.where(keys[0]))
 
 
 def read_document(path: str | Path) -> Document:

@@ -2,14 +2,14 @@
 
 import itertools
 import math
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from simsocial.errors import InputError
-from simsocial.scenario import catalog, mistakes
+from simsocial.scenario import catalog
+from simsocial.scenario.alternatives import alternatives_of
 from simsocial.scenario.documents import read_document
 from simsocial.scenario.experiment_schema import (
     BASELINE,
@@ -17,25 +17,25 @@ from simsocial.scenario.experiment_schema import (
     DEFAULT_REPLICATIONS,
     MOST_RUNS,
     ExperimentFile,
+    check_metrics,
     unknown_metric,
 )
 from simsocial.scenario.experiment_settings import (
     Doubt,
     Setting,
-    alternatives_of,
-    under,
     unpinned,
     with_settings,
-    without,
 )
 from simsocial.scenario.horizon import free_keys
-from simsocial.scenario.keys import Key, Where, split
+from simsocial.scenario.keys import Where, under
+from simsocial.scenario.labels import short_keys, value_text
 from simsocial.scenario.levers import idle_lever
-from simsocial.scenario.loading import inherited, load_scenario, with_layers
+from simsocial.scenario.loading import inherited
+from simsocial.scenario.mistakes import refusal
 from simsocial.scenario.ranges import read_ranges
 from simsocial.scenario.schema import Scenario
-from simsocial.scenario.settings import Layer
-from simsocial.scenario.units import plain
+from simsocial.scenario.settings import without
+from simsocial.scenario.study_file import read_keys
 from simsocial.scenario.workload import Workload, check_workload
 
 
@@ -98,7 +98,7 @@ class Experiment:
         groups.append({name: arm.scenario for name, arm in arms if arm.swept})
         for group in groups:
             if idle := idle_lever(baseline.scenario, group, network_given):
-                raise _refusal(self.arms[idle.arm].place, f"in the arm {idle.arm!r:.60}, {idle}")
+                raise refusal(self.arms[idle.arm].place, f"in the arm {idle.arm!r:.60}, {idle}")
 
     def with_values(self, *values: Mapping[str, Any]) -> "Experiment":
         """The experiment with new values in every arm. Give one mapping, or one a setting."""
@@ -140,30 +140,29 @@ def load_experiment(
         data = {key: data[key] for key in data if key not in ("replications", "precision")}
     added = read_ranges(given.pop("uncertain", None))
 
-    def place(key: Key) -> str:
-        return "" if key and key[0] in given else where(key)
-
-    plan = mistakes.validate(ExperimentFile, {**data, **given}, lambda keys: place(keys[0]))
+    plan, place = read_keys(ExperimentFile, data, where, given)
     if known_metrics is not None:
         _check_metrics(plan, known_metrics, place)
     plan = plan.model_copy(update={"uncertain": unpinned(plan.uncertain | added, overrides or {})})
 
-    def site(source: Any, *key: str) -> Scenario:
-        named = _site(source, path, where(key), key[0])
-        return load_scenario(with_layers(named, [Layer(plan.set, under(where, "set"))]), overrides)
-
-    base = site(plan.base, "base")
+    folder = path.parent if path else None
+    base = plan.load_site(plan.base, ("base",), folder, where, overrides)
     check_workload(_workloads(plan, base), where(("sweep" if plan.sweep else "arms",)))
     arms = {BASELINE: Arm(base, {})}
     for name, arm, at in _arms(plan, base, where):
         if arm.scenario.seed != base.seed:
-            raise _refusal(at(("seed",)), "all arms run on the same seeds. Remove `seed` here.")
+            raise refusal(at(("seed",)), "all arms run on the same seeds. Remove `seed` here.")
         if name in arms and name != BASELINE:
-            raise _refusal(where(("sweep",)), f"the arm {name!r} stands twice. Keep one.")
+            raise refusal(where(("sweep",)), f"the arm {name!r} stands twice. Keep one.")
         arms[name] = arm._replace(place=at(()))
-    sites = {name: site(source, "sites", name) for name, source in plan.sites.items()}
+    sites = {
+        name: plan.load_site(source, ("sites", name), folder, where, overrides)
+        for name, source in plan.sites.items()
+    }
     doubt = Doubt(
-        ranges=plan.uncertain, sites=sites, alternatives=_alternatives(plan, path, overrides or {})
+        ranges=plan.uncertain,
+        sites=sites,
+        alternatives=_alternatives(plan, folder, overrides or {}),
     )
     doubt = with_settings(doubt, base, plan.draws or DEFAULT_DRAWS, place)
     name = path.stem if path else "experiment"
@@ -174,32 +173,9 @@ def one_change(scenario: str | Path, change: Mapping[str, Any]) -> dict[str, Any
     """The keys of an experiment that compares a scenario with one changed version of it."""
     short = short_keys(change)
     name = ", ".join(f"{short[key]}={value_text(value)}" for key, value in change.items())
-    return {"base": scenario, "arms": {name if len(name) <= 60 else "changed": dict(change)}}
-
-
-def value_text(value: Any, brief: bool = True) -> str:
-    """A value of a sweep, as briefly as it can be written."""
-    value = plain(value)
-    if isinstance(value, dict):
-        parts = [
-            value_text(item, brief) if key == "kind" else f"{key}={value_text(item, brief)}"
-            for key, item in value.items()
-        ]
-        return " ".join(parts)
-    if isinstance(value, list):
-        return f"[{', '.join(value_text(item, brief) for item in value)}]"
-    if isinstance(value, str):
-        # A file's folder would crowd out its name. Loading makes paths absolute, unlike 600/h.
-        return Path(value).name if brief and Path(value).is_absolute() else value
-    return "none" if value is None else str(value).lower()
-
-
-def short_keys(keys: Collection[str]) -> dict[str, str]:
-    """For each dotted key, its last word or two, if no other key ends in them."""
-    siblings = len(keys) > 1 and len({split(key)[:-1] for key in keys}) == 1
-    ends = {key: ".".join(split(key)[1:][-1 if siblings else -2 :]) or key for key in keys}
-    uses = Counter(ends.values())
-    return {key: end if uses[end] == 1 else key for key, end in ends.items()}
+    arm = name if len(name) <= 60 else "changed"
+    question = f"What would {name if arm == name else 'this change'} do?"
+    return {"description": question, "base": scenario, "arms": {arm: dict(change)}}
 
 
 def _read(source: Any) -> tuple[Path | None, Mapping[str, Any], Where]:
@@ -209,7 +185,7 @@ def _read(source: Any) -> tuple[Path | None, Mapping[str, Any], Where]:
         raise InputError(f"{source!r:.60} is not an experiment. Give a name, a path or a mapping.")
     document = read_document(catalog.find(source, experiment=True))
     if "extends" in document.data:
-        raise _refusal(
+        raise refusal(
             document.where(("extends",)),
             "`extends` belongs in a scenario. Run the file with `simsocial run`, "
             "or write `base` if it is an experiment.",
@@ -223,22 +199,13 @@ def _read(source: Any) -> tuple[Path | None, Mapping[str, Any], Where]:
     return document.path, document.data, document.where
 
 
-def _site(source: Any, path: Path | None, place: str, key: str) -> Scenario:
-    try:
-        if isinstance(source, str | Path):
-            return load_scenario(catalog.find(source, path.parent if path else None))
-        return load_scenario(source)
-    except InputError as error:
-        raise _refusal(place, f"{key}: {error}") from None
-
-
 def _alternatives(
-    plan: ExperimentFile, path: Path | None, overrides: Mapping[str, Any]
+    plan: ExperimentFile, folder: Path | None, overrides: Mapping[str, Any]
 ) -> tuple[dict[str, Any], ...]:
     """The base's other settings, less the keys that the experiment decides for every arm."""
     found: Iterable[Mapping[str, Any]] = plan.alternatives or ()
     if plan.alternatives is None and not plan.sites:
-        found = alternatives_of(plan.base, path.parent if path else None)
+        found = alternatives_of(plan.base, folder)
     decided = [plan.set, overrides, dict.fromkeys(plan.uncertain, 0)]
     return tuple(filter(None, (without(values, decided) for values in found)))[: plan.draws]
 
@@ -252,12 +219,12 @@ def _crossed(experiment: Experiment, where: Where) -> Experiment:
     fix = "For fewer settings, see `draws`, `sites` and `alternatives: off`."
     if experiment.most_runs > MOST_RUNS:
         runs = f"{experiment.most_runs:,} runs, and the limit is {MOST_RUNS:,}"
-        raise _refusal(where(()), f"{cause} that makes {runs}. {fix}")
+        raise refusal(where(()), f"{cause} that makes {runs}. {fix}")
     sizes = [inherited(each.scenarios[BASELINE]) for each in doubt.others]
     try:
         check_workload(sizes * len(arms), "")
     except InputError as error:
-        raise _refusal(where(()), f"{cause}, {error} {fix}") from None
+        raise refusal(where(()), f"{cause}, {error} {fix}") from None
 
     def with_arms(setting: Setting) -> Setting:
         site, scenarios = setting.scenarios[BASELINE], {}
@@ -266,7 +233,7 @@ def _crossed(experiment: Experiment, where: Where) -> Experiment:
                 scenarios[name] = site.with_values(arm.changes)
             except InputError as error:
                 cause = f"the arm {name!r:.60} does not fit {setting.name}: {error}"
-                raise _refusal(arm.place, cause) from None
+                raise refusal(arm.place, cause) from None
         return setting._replace(scenarios=scenarios)
 
     settings = (doubt.settings[0], *map(with_arms, doubt.others))
@@ -312,20 +279,7 @@ def _arms(plan: ExperimentFile, base: Scenario, where: Where) -> Iterator[tuple[
 
 
 def _check_metrics(plan: ExperimentFile, known: Collection[str], where: Where) -> None:
-    own: set[str] = set()
-    for number, metric in enumerate(plan.metrics or ()):
-        at = where(("metrics", str(number)))
-        if isinstance(metric, str):
-            if metric not in known:
-                raise _refusal(at, f"metrics: {unknown_metric(metric, known)}")
-        elif metric.column in own:
-            raise _refusal(at, f"metrics: two are named {metric.column}. Give one a `name`.")
-        else:
-            own.add(metric.column)
-    if plan.precision and plan.precision.metric not in (names := [*known, *sorted(own)]):
+    names = check_metrics(plan.metrics, known, where)
+    if plan.precision and plan.precision.metric not in names:
         cause = unknown_metric(plan.precision.metric, names)
-        raise _refusal(where(("precision", "metric")), f"precision.metric: {cause}")
-
-
-def _refusal(place: str, cause: str) -> InputError:
-    return InputError(f"{place}: {cause}" if place else cause)
+        raise refusal(where(("precision", "metric")), f"precision.metric: {cause}")

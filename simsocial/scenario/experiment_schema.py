@@ -1,16 +1,18 @@
 """The keys of an experiment file."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from simsocial.errors import InputError
-from simsocial.scenario.mistakes import suggest
+from simsocial.scenario.keys import Where
+from simsocial.scenario.mistakes import refusal, suggest
 from simsocial.scenario.ranges import Ranges
 from simsocial.scenario.settings import Layer
+from simsocial.scenario.study_file import StudyFile, or_empty
 from simsocial.scenario.units import Code, Conflict, Count, Number, Options, Section
 
 BASELINE = "baseline"
@@ -77,6 +79,23 @@ class OwnMetric(Section):
         return self
 
 
+def check_metrics(
+    listed: Iterable[str | OwnMetric] | None, known: Collection[str], where: Where
+) -> list[str]:
+    """Refuse a file's metric that is neither `known` nor its own. Gives the names of both."""
+    own: list[str] = []
+    for number, metric in enumerate(listed or ()):
+        at = where(("metrics", str(number)))
+        if isinstance(metric, str):
+            if metric not in known:
+                raise refusal(at, "metrics", unknown_metric(metric, known))
+        elif metric.column in own:
+            raise refusal(at, "metrics", f"two are named {metric.column}. Give one a `name`.")
+        else:
+            own.append(metric.column)
+    return [*known, *own]
+
+
 class Precision(Section):
     """Replicate until an interval is narrow enough. A pilot fixes the number, by Stein's rule."""
 
@@ -96,28 +115,24 @@ class Precision(Section):
         return self
 
 
-def _or_empty(value: Any) -> Any:
-    return {} if value is None else value
-
-
 def _arms(value: Any) -> Any:
     if isinstance(value, Mapping):
-        return {str(name): _or_empty(values) for name, values in value.items()}
-    return _or_empty(value)
+        return {str(name): or_empty(values) for name, values in value.items()}
+    return or_empty(value)
 
 
 def _sweep(value: Any) -> Any:
     """Nested keys as dotted ones."""
     if isinstance(value, Mapping):
         return {".".join(key): values for key, values in Layer(value).settings()}
-    return _or_empty(value)
+    return or_empty(value)
 
 
 def _sites(value: Any) -> Any:
     """A list of sites, by the names of their files."""
     if not isinstance(value, list | tuple):
         if isinstance(value, Mapping | None):
-            return _or_empty(value)
+            return or_empty(value)
         raise ValueError("write a list of scenarios, as in [hacker-news, mine.yaml].")
     names = [str(each) if isinstance(each, str | Path) else "" for each in value]
     stems = [Path(name).stem for name in names]
@@ -141,15 +156,9 @@ def read_metric(value: Any) -> Any:
     return OwnMetric.model_validate(value) if isinstance(value, Mapping) else value
 
 
-class ExperimentFile(Section):
+class ExperimentFile(StudyFile):
     """A comparison of designs. Each arm is compared with the base, on the same seeds."""
 
-    description: str = ""
-    """The question that the experiment answers. It titles the report."""
-    base: Any
-    """The scenario of the arm `baseline`: a bundled name, or a path from this file."""
-    set: Annotated[Options, BeforeValidator(_or_empty)] = Field(default_factory=dict)
-    """Scenario keys and values for every arm, the baseline included."""
     arms: Annotated[dict[str, Options], BeforeValidator(_arms)] = Field(default_factory=dict)
     """For each arm's name, the scenario keys and values in which it differs."""
     sweep: Annotated[dict[str, tuple[Any, ...]], BeforeValidator(_sweep)] = Field(
@@ -176,10 +185,6 @@ class ExperimentFile(Section):
     """A precision to reach, in place of a number of replications."""
     controls: bool = True
     """Whether to adjust effects for the stories that the seeds drew, from 20 replications."""
-    seed: Count | None = Field(None, ge=0, lt=2**63)
-    """The seed from which each replication's comes. By default, the base's."""
-    lengthen: tuple[Literal["time.warmup", "stories.lifetime"], ...] | None = None
-    """Which of `time.warmup` and `stories.lifetime` may be lengthened if they decide the answer."""
 
     @property
     def most_replications(self) -> int:
@@ -188,8 +193,6 @@ class ExperimentFile(Section):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if not isinstance(self.base, str | Path | Mapping | Section):
-            raise Conflict("write the name or the path of a scenario, such as digg-2006.", "base")
         if self.replications and self.precision:
             raise Conflict(
                 "`precision` decides the number of replications. Keep one of the two.",

@@ -2,18 +2,15 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Mapping
-from pathlib import Path
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from simsocial.errors import InputError
-from simsocial.scenario import catalog
-from simsocial.scenario.alternatives import load_alternatives
 from simsocial.scenario.experiment_schema import BASELINE
-from simsocial.scenario.keys import Where, related
+from simsocial.scenario.keys import Where, under
 from simsocial.scenario.ranges import Distribution, Range, value_at
 from simsocial.scenario.schema import Scenario
-from simsocial.scenario.settings import Layer
+from simsocial.scenario.settings import without
 
 SITE = "site"
 
@@ -49,26 +46,6 @@ class Doubt(NamedTuple):
     def plausible(self) -> int:
         """How many settings count towards a chance or an interval."""
         return len(self.others) + self.base_is_plausible
-
-
-def alternatives_of(base: Any, folder: Path | None) -> list[Values]:
-    """The other settings that a base brings, which may be written out and extend a fitted site."""
-    if isinstance(base, str | Path):
-        return load_alternatives(catalog.find(base, folder))
-    if isinstance(base, Mapping) and base.get("extends"):
-        return [without(each, [base]) for each in load_alternatives(base["extends"])]
-    return []
-
-
-def without(values: Mapping[str, Any], layers: Iterable[Mapping[str, Any]]) -> Values:
-    """Some values under dotted keys, less those that any of `layers` has a say in."""
-    written = [key for layer in layers for key, _ in Layer(layer).settings()]
-    taken = [key[:-1] if key[-1] == "kind" else key for key in written]
-    return {
-        ".".join(key): value
-        for key, value in Layer(values).settings()
-        if not any(related(key, other) for other in taken)
-    }
 
 
 def with_settings(doubt: Doubt, base: Scenario, draws: int, where: Where) -> Doubt:
@@ -120,11 +97,6 @@ def _drawn(sites: list[Any], laws: dict[str, Distribution], draws: int) -> list[
         )
         for *shares, last in sorted(cube.random(count).tolist())
     ]
-
-
-def under(where: Where, *outer: str) -> Where:
-    """`where`, for keys that are written under `outer`."""
-    return lambda key: where((*outer, *key))
 
 
 def unpinned(ranges: Mapping[str, Range], overrides: Mapping[str, Any]) -> dict[str, Range]:

@@ -65,3 +65,8 @@ def all_keys(section: type[BaseModel]) -> Iterator[Key]:
         yield (name,)
         for inner in sections_in(field.annotation):
             yield from ((name, *key) for key in all_keys(inner))
+
+
+def under(where: Where, *outer: str) -> Where:
+    """`where`, for keys that are written under `outer`."""
+    return lambda key: where((*outer, *key))

@@ -8,6 +8,7 @@ from simsocial.errors import InputError
 from simsocial.scenario import catalog
 from simsocial.scenario.documents import MOST_BYTES, read_document, read_value
 from simsocial.scenario.keys import Where
+from simsocial.scenario.mistakes import refusal
 from simsocial.scenario.schema import Scenario
 from simsocial.scenario.settings import Layer, overlay
 from simsocial.scenario.workload import Workload, check_workload
@@ -85,7 +86,7 @@ def _layers(values: Mapping[str, Any], where: Where, files: list[Path]) -> list[
     try:
         parent = _parent(name, files)
     except InputError as error:
-        raise InputError(f"{where(('extends',))}: extends: {error}".lstrip(": ")) from None
+        raise refusal(where(("extends",)), "extends", error) from None
     own.setdefault("description", "")  # the parent's describes the parent
     return [*_file_layers(parent, files), Layer(own, where)]
 

@@ -52,6 +52,11 @@ def validate(model: type[Model], data: Any, place: Callable[[Sequence[Key]], str
     raise InputError("\n".join(lines + ["... and more."] * (len(found) > _MOST_SHOWN)))
 
 
+def refusal(*parts: object) -> InputError:
+    """An error that gives the place, the key and the cause, less any that is empty."""
+    return InputError(": ".join(filter(None, map(str, parts))))
+
+
 def mistakes_in(error: ValidationError, model: type[BaseModel], data: Any) -> list[Mistake]:
     """One mistake for each key at fault, though pydantic gives one for each type that it tried."""
     found: dict[Key, Mistake] = {}

@@ -54,9 +54,6 @@ class Range(Section):
         """This range for one key of a scenario, which must allow its ends and its choices."""
         place = where(split(key))
 
-        def refusal(cause: str) -> InputError:
-            return InputError(": ".join(filter(None, [place, key, cause])))
-
         def read(value: Any) -> Any:
             return value_at(scenario.with_values({key: value}, lambda _: place), key)
 
@@ -67,7 +64,8 @@ class Range(Section):
         written = self.model_dump(exclude={"log", "sd"}, exclude_none=True)
         numbers = {name: read(value) for name, value in written.items()}
         if not all(map(is_number, numbers.values())):
-            raise refusal("a range needs numbers. List the values instead, as in [first, second].")
+            cause = "a range needs numbers. List the values instead, as in [first, second]."
+            raise mistakes.refusal(place, key, cause)
         whole = isinstance(read(float(next(iter(numbers.values())))), int)
         if self.sd is not None:
             try:  # a key's limits do not bind its deviation, which needs only its unit
@@ -76,7 +74,7 @@ class Range(Section):
                 numbers["sd"] = read(self.sd)
         found = Distribution(**numbers, log=self.log, whole=whole)
         if cause := _fault(found):
-            raise refusal(cause)
+            raise mistakes.refusal(place, key, cause)
         return found
 
 

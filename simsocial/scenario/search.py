@@ -6,22 +6,23 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, PlainSerializer, model_validator
 
+from simsocial.scenario.alternatives import alternatives_of
 from simsocial.scenario.experiment_schema import (
     MOST_ARMS,
     MOST_RUNS,
     read_alternatives,
     unknown_metric,
 )
-from simsocial.scenario.experiment_settings import alternatives_of, under, without
+from simsocial.scenario.keys import under
+from simsocial.scenario.mistakes import refusal
+from simsocial.scenario.settings import without
+from simsocial.scenario.study_file import Changes, Listed
 from simsocial.scenario.units import Amount, Chance, Conflict, Count, Options, Section
 from simsocial.scenario.variation import (
-    Changes,
-    Listed,
     Source,
     Variation,
     VariationFile,
     load_variation,
-    refusal,
 )
 
 MOST_AIMS = 3

@@ -6,17 +6,17 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from simsocial.scenario.experiment_schema import BASELINE
-from simsocial.scenario.experiment_settings import under
+from simsocial.scenario.keys import under
 from simsocial.scenario.levers import idle_lever
+from simsocial.scenario.mistakes import refusal
 from simsocial.scenario.schema import Scenario
+from simsocial.scenario.study_file import Changes
 from simsocial.scenario.units import Conflict, Count
 from simsocial.scenario.variation import (
-    Changes,
     Source,
     Variation,
     VariationFile,
     load_variation,
-    refusal,
 )
 
 CHANGED = "changed"

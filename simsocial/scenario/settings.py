@@ -6,7 +6,6 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from simsocial.errors import InputError
 from simsocial.scenario import mistakes
 from simsocial.scenario.keys import Key, Where, related, split
 from simsocial.scenario.mistakes import Model
@@ -41,8 +40,8 @@ def overlay(base: Model, layers: Sequence[Layer]) -> Model:
         try:
             data = merge(data, layer)
         except Conflict as conflict:
-            parts = [layer.where(split(conflict.keys[0])), conflict.keys[0], str(conflict)]
-            raise InputError(": ".join(filter(None, parts))) from None
+            key = conflict.keys[0]
+            raise mistakes.refusal(layer.where(split(key)), key, conflict) from None
     return mistakes.validate(type(base), data, lambda keys: _place(keys, layers))
 
 
@@ -139,3 +138,14 @@ def _place(keys: Iterable[Key], layers: Sequence[Layer]) -> str:
             if any(related(key, other) for other in written):
                 return layer.where(key)
     return ""
+
+
+def without(values: Mapping[str, Any], layers: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
+    """Some values under dotted keys, less those that any of `layers` has a say in."""
+    written = [key for layer in layers for key, _ in Layer(layer).settings()]
+    taken = [key[:-1] if key[-1] == "kind" else key for key in written]
+    return {
+        ".".join(key): value
+        for key, value in Layer(values).settings()
+        if not any(related(key, other) for other in taken)
+    }

@@ -4,30 +4,30 @@ import math
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any, Generic, Literal, Self, TypeVar
+from typing import Annotated, Any, Generic, Self, TypeVar
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from simsocial.errors import InputError
-from simsocial.scenario import catalog, mistakes
+from simsocial.scenario import catalog
 from simsocial.scenario.documents import read_document
-from simsocial.scenario.experiment import short_keys, value_text
 from simsocial.scenario.experiment_schema import (
     BASELINE,
     MOST_METRICS,
     OwnMetric,
+    check_metrics,
     read_metric,
-    unknown_metric,
 )
-from simsocial.scenario.experiment_settings import under
 from simsocial.scenario.horizon import free_keys, own_keys
-from simsocial.scenario.keys import Key, Where
+from simsocial.scenario.keys import Where, under
+from simsocial.scenario.labels import short_keys, value_text
 from simsocial.scenario.levers import idle_lever
-from simsocial.scenario.loading import inherited, load_scenario, with_layers
+from simsocial.scenario.loading import inherited, with_layers
+from simsocial.scenario.mistakes import refusal
 from simsocial.scenario.ranges import Distribution, Ranges, ranges_to_data
 from simsocial.scenario.schema import Scenario
 from simsocial.scenario.settings import Layer
-from simsocial.scenario.units import Conflict, Count, Options, Section
+from simsocial.scenario.study_file import Listed, StudyFile, read_keys
+from simsocial.scenario.units import Conflict
 from simsocial.scenario.workload import Workload, check_workload
 
 Source = str | Path | Mapping[str, Any] | Scenario
@@ -36,34 +36,18 @@ MOST_CHOICES = 100
 _TAILS = (0.01, 0.99)  # stand for the ends of a distribution that has none
 
 
-Changes = Annotated[Options, BeforeValidator(lambda value: {} if value is None else value)]
-Listed = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
-
-
-class VariationFile(Section):
+class VariationFile(StudyFile):
     """The keys that both kinds of file have."""
 
-    description: str = ""
-    """The question that the study answers. It titles the report."""
-    base: Any
-    """A scenario: a bundled name, or a path from this file."""
-    set: Changes = Field(default_factory=dict)
-    """Scenario keys and values for every run, the baseline's included."""
     vary: Ranges = Field(default_factory=dict)
     """For each scenario key to vary, a range or a list of values."""
     metrics: Annotated[
         tuple[Annotated[str | OwnMetric, BeforeValidator(read_metric)], ...] | None, Listed
     ] = Field(None, min_length=1, max_length=MOST_METRICS)
     """The metrics to report, the most important first."""
-    seed: Count | None = Field(None, ge=0, lt=2**63)
-    """The seed from which all others come. By default, the base's."""
-    lengthen: tuple[Literal["time.warmup", "stories.lifetime"], ...] | None = None
-    """Which of `time.warmup` and `stories.lifetime` may be lengthened if they decide the answer."""
 
     @model_validator(mode="after")
     def _has_something_to_vary(self) -> Self:
-        if not isinstance(self.base, str | Path | Mapping | Section):
-            raise Conflict("write the name or the path of a scenario, such as digg-2006.", "base")
         if not self.vary:
             raise Conflict(
                 "name the keys to vary, as in `vary: {interface.promotion.votes: 20 to 80}`, "
@@ -145,12 +129,7 @@ class Variation(Generic[Plan]):
 
     def check_metrics(self, known: Collection[str]) -> list[str]:
         """Refuse a metric that is not `known`, nor the file's own. Gives the names of both."""
-        listed = self.plan.metrics or ()
-        for number, metric in enumerate(listed):
-            if isinstance(metric, str) and metric not in known:
-                cause = f"metrics: {unknown_metric(metric, known)}"
-                raise refusal(self.where(("metrics", str(number))), cause)
-        return [*known, *(each.column for each in listed if isinstance(each, OwnMetric))]
+        return check_metrics(self.plan.metrics, known, self.where)
 
     def keys(self) -> dict[str, Any]:
         """The keys of a file for this study, with its base resolved and without its metrics."""
@@ -173,19 +152,9 @@ def load_variation(
 ) -> Loaded:
     """Load a study's file, or a scenario to serve as its base. `keys` replace the file's own."""
     path, data, written = _read(source, command)
-    given = {key: value for key, value in keys.items() if value is not None}
-
-    def where(key: Key) -> str:
-        return "" if key and key[0] in given else written(key)
-
-    plan = mistakes.validate(model, {**data, **given}, lambda keys: where(keys[0]))
+    plan, where = read_keys(model, data, written, keys)
     folder = path.parent if path else None
-    try:
-        named = isinstance(plan.base, str | Path)
-        base = load_scenario(catalog.find(plan.base, folder) if named else plan.base)
-    except InputError as error:
-        raise refusal(where(("base",)), f"base: {error}") from None
-    base = load_scenario(with_layers(base, [Layer(plan.set, under(where, "set"))]), overrides)
+    base = plan.load_site(plan.base, ("base",), folder, where, overrides)
     sizes = [inherited(base).plus(Workload.of(plan.fixed))]
     check_workload(sizes * sum(len(it.choices or "..") for it in plan.vary.values()), where(()))
     start = with_layers(base, [Layer(plan.fixed, under(where, "design"))])
@@ -193,10 +162,6 @@ def load_variation(
     changes = [*plan.changes, overrides or {}, dict.fromkeys(plan.vary, 0)]
     stated = plan.base if path or isinstance(source, Mapping) else own_keys(source)
     return kind(plan, base, ranges, free_keys(stated, changes, plan.lengthen), where, folder)
-
-
-def refusal(place: str, cause: str) -> InputError:
-    return InputError(f"{place}: {cause}" if place else cause)
 
 
 def _read(source: Source, command: str) -> tuple[Path | None, Mapping[str, Any], Where]:

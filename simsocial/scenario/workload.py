@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from simsocial.errors import InputError
 from simsocial.scenario.keys import MOST_LEVELS
+from simsocial.scenario.mistakes import refusal
 
 MOST_SETTINGS = 25_000
 MOST_EXPANDED_VALUES = 10_000_000
@@ -62,7 +63,7 @@ def check_workload(scenarios: list[Workload], place: str) -> None:
         )
     else:
         return
-    raise InputError(f"{place}: {cause}" if place else cause)
+    raise refusal(place, cause)
 
 
 def _fields(value: Any) -> Mapping[str, Any]:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from simsocial.scenario.experiment import value_text
+from simsocial.scenario.labels import value_text
 from simsocial.scenario.ranges import Distribution
 
 

@@ -10,7 +10,7 @@ import pytest
 
 import simsocial
 from simsocial import compare, simulate, voting
-from simsocial.report import run_figures, run_page, site_figures
+from simsocial.report import run_figures, run_page, site_figures, thread_figures
 from simsocial.studies.comparison import threads as comparison_threads
 from simsocial.studies.comparison.assumptions import (
     as_the_equation_assumes,
@@ -191,7 +191,11 @@ def test_a_catalogue_is_not_compared_with_the_equation(short):
 
 def test_a_legend_hides_no_point(digg):
     figures = (run_figures.predicted_votes, run_figures.vote_curves, run_figures.new_fans)
-    for figure in [*(draw(digg) for draw in figures), site_figures.votes_by_interest(digg.run)]:
+    others = [
+        site_figures.votes_by_interest(digg.run),
+        thread_figures.direct_replies(digg.threads.judgement),
+    ]
+    for figure in [*(draw(digg) for draw in figures), *others]:
         figure.draw_without_rendering()
         (legend,), (axes,) = figure.legends, figure.axes
         assert not legend.get_window_extent().overlaps(axes.get_window_extent())

@@ -11,8 +11,8 @@ from scipy import special
 
 from simsocial import words
 from simsocial.metrics.cohort import ranks
-from simsocial.scenario.experiment import value_text
 from simsocial.scenario.experiment_settings import SITE, Setting
+from simsocial.scenario.labels import value_text
 from simsocial.scenario.ranges import is_number
 from simsocial.studies.effects import Values
 from simsocial.studies.wording import quoted, some

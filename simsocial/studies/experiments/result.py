@@ -149,7 +149,7 @@ def _doubt_in_words(metric: Metric, row: Any) -> dict[str, str]:
     ends = f"{step(metric, row.doubt_low)} to {step(metric, row.doubt_high)}"
     return {
         "with doubt": ends if row.settings else words.MISSING,
-        "better": chance_text(row.chance_better),
+        "better": chance_text(row.chance_better if row.doubt_low or row.doubt_high else math.nan),
         "depends": "sign" if row.flips else "size" if row.depends else "",
     }
 

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from simsocial.errors import InputError
-from simsocial.scenario import Scenario, catalog, load_scenario, mistakes
+from simsocial.scenario import Scenario, catalog
 from simsocial.scenario.documents import read_document
 from simsocial.scenario.horizon import free_keys, own_keys
-from simsocial.scenario.keys import Key, Where
+from simsocial.scenario.keys import Where, under
 from simsocial.scenario.levers import idle_lever
-from simsocial.scenario.units import Count, Number, Options, Section, absolute
+from simsocial.scenario.study_file import Listed, StudyFile, read_keys
+from simsocial.scenario.units import Count, Number, Options, absolute
 from simsocial.studies.planning import rollout
 from simsocial.studies.planning.designs import DESIGNS, SPLIT
 from simsocial.studies.planning.measures import NOT_SPLIT, check_observable, is_counted
@@ -25,20 +26,13 @@ _NO_NOISE = (
 )
 
 
-def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
-
-
-class PlanFile(Section):
+class PlanFile(StudyFile):
     """The keys of a plan's file, which are also the arguments of `plan_test`."""
 
-    description: str = ""
-    base: Any
-    set: Options = Field(default_factory=dict)
     change: Options
     metric: Any = "votes"
     designs: Annotated[
-        tuple[Literal["split", "alternating", "before_after"], ...] | None, BeforeValidator(_listed)
+        tuple[Literal["split", "alternating", "before_after"], ...] | None, Listed
     ] = Field(None, min_length=1)
     power: Number = Field(0.8, ge=0.5, lt=1)
     alpha: Number = Field(0.05, ge=1e-6, lt=0.5)
@@ -51,8 +45,6 @@ class PlanFile(Section):
     columns: dict[str, str | int] = Field(default_factory=dict)
     time_unit: str | None = None
     encoding: str | None = None
-    seed: Count | None = Field(None, ge=0, lt=2**63)
-    lengthen: tuple[Literal["time.warmup", "stories.lifetime"], ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -92,25 +84,20 @@ def load_request(source: Any, overrides: Mapping[str, Any] | None = None, **give
     No code is imported and no data read.
     """
     data, in_file = _read(source)
-    given = {key: value for key, value in given.items() if value is not None}
     if not (given.get("change") or data.get("change")):
         raise InputError(
             "there is no change to test. Give one, as in --change interface.ranking=hacker_news."
         )
 
-    def where(key: Key) -> str:
-        return "" if key and key[0] in given else in_file(key)
-
-    keys = mistakes.validate(PlanFile, data | given, lambda keys: where(keys[0]))
+    keys, where = read_keys(PlanFile, data, in_file, given)
     for name in _FILES:
         if isinstance(file := getattr(keys, name), str | Path) and not absolute(file).is_file():
             raise InputError(f"{name}: there is no file {file}. Check the path.")
     if keys.data is not None and keys.daily is not None:
         raise InputError("`data` and `daily` both give the site's noise. Keep one.")
-    site = load_scenario(keys.base).with_values(keys.set, lambda key: where(("set", *key)))
-    site = load_scenario(site, overrides)
+    site = keys.load_site(keys.base, ("base",), None, where, overrides)
     site = site if keys.seed is None else site.with_values({"seed": keys.seed})
-    changed = site.with_values(keys.change, lambda key: where(("change", *key)))
+    changed = site.with_values(keys.change, under(where, "change"))
     for each in (site, changed):
         _check_steady(each)
     if run_keys := [key for key in rollout.differences(site, changed) if _is_of_the_run(key)]:

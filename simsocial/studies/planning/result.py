@@ -13,8 +13,8 @@ from simsocial.errors import InputError
 from simsocial.metrics import Metric
 from simsocial.results.result import Result
 from simsocial.scenario import Scenario
-from simsocial.scenario.experiment import value_text
 from simsocial.scenario.horizon import WARMUP
+from simsocial.scenario.labels import value_text
 from simsocial.scenario.settings import Layer
 from simsocial.studies.horizon import Horizon
 from simsocial.studies.planning import findings

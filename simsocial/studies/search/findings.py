@@ -9,7 +9,7 @@ import pandas as pd
 from simsocial import words
 from simsocial.errors import InputError
 from simsocial.metrics import Metric, spoken
-from simsocial.scenario.experiment import short_keys
+from simsocial.scenario.labels import short_keys
 from simsocial.scenario.search import Constraint, Search
 from simsocial.studies.search.goal import BROKEN, KEPT, UNSURE
 from simsocial.studies.variation import text_of

@@ -8,7 +8,7 @@ import pandas as pd
 from simsocial import words
 from simsocial.metrics import Metric
 from simsocial.results.result import Result
-from simsocial.scenario.experiment import value_text
+from simsocial.scenario.labels import value_text
 from simsocial.scenario.sensitivity import Sensitivity
 from simsocial.studies.sensitivity import findings
 from simsocial.studies.wording import named, step_unit

@@ -17,8 +17,9 @@ from simsocial.running.inputs import Named
 from simsocial.running.runs import replication_seeds
 from simsocial.running.study import Options, Study
 from simsocial.scenario import Scenario
+from simsocial.scenario.mistakes import refusal
 from simsocial.scenario.sensitivity import Sensitivity, load_sensitivity
-from simsocial.scenario.variation import Source, refusal
+from simsocial.scenario.variation import Source
 from simsocial.streams import key_for
 from simsocial.studies.effects import Values
 from simsocial.studies.horizon import settle

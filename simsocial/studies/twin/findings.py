@@ -92,8 +92,8 @@ def cautions(result: Result) -> list[str]:
     usual = 1.5 * table[["by_chance"]].assign(least=table["kind"].map(NEGLIGIBLE)).max(axis=1)
     if changed := list(table.loc[table["between_real_periods"] > usual, "measure"]):
         said.append(
-            f"The real site itself changed between the two parts, in {listing(changed)}. "
-            "There the twin counts as close if it is no further off than the earlier part."
+            f"The record's two parts differ in {listing(changed)}, by more than the twin's runs "
+            "do. There the twin counts as close if it is no further off than the earlier part."
         )
     chance = table.loc[table["kind"] == DISTRIBUTION, "by_chance"].median()
     if chance > _WEAK_CHECK:
