@@ -15,8 +15,13 @@ Columns = Annotated[
         "--column",
         metavar="NAME=HEADER",
         help="Say which column is `comment_id`, `parent_id`, `thread_id`, `time`, `author`, "
-        "`group` or `type`, by its header or position. May be repeated.",
+        "`group` or `type`, by its header or position. In nested JSON give keys, also for "
+        "`replies`. May be repeated.",
     ),
+]
+Parentless = Annotated[
+    Literal["stories", "comments"] | None,
+    typer.Option(help="What the rows without a parent are, if the file leaves that open."),
 ]
 
 
@@ -26,7 +31,8 @@ def fit_threads(
         list[Path],
         typer.Argument(
             metavar="FILE...",
-            help="Tables of comments, MATLAB parent vectors, or the folder of a run.",
+            help="Tables of comments, a site's JSON, mail, MATLAB parent vectors, or folders of "
+            "those or of a run.",
             show_default=False,
         ),
     ],
@@ -41,10 +47,8 @@ def fit_threads(
             metavar="AUTHOR", help="An account that many share, or `''` for none. May be repeated."
         ),
     ] = None,
-    parentless: Annotated[
-        Literal["stories", "comments"] | None,
-        typer.Option(help="What the rows without a parent are, if the table leaves that open."),
-    ] = None,
+    parentless: Parentless = None,
+    encoding: options.Encoding = None,
     held_out: Annotated[
         float, typer.Option(metavar="SHARE", help="The share of threads held out to score on.")
     ] = 0.25,
@@ -81,6 +85,7 @@ def fit_threads(
         model_named(name)
     paths, names = files_in(files), tables.parse_names(column or [])
     reading: dict[str, Any] = dict(columns=names, anonymous=anonymous, parentless=parentless)
+    reading |= {"encoding": encoding} if encoding else {}
     study: dict[str, Any] = dict(
         models=model,
         held_out=held_out,
@@ -95,7 +100,7 @@ def fit_threads(
         from simsocial.report.thread_report import COMPARISON_FORMATS, threads_page
         from simsocial.studies.thread_analysis import analyse_threads
 
-        forest = threads.read(paths, **reading, progress=progress)
+        forest = threads.read(files, **reading, progress=progress)
         analysis = analyse_threads(forest, **study, progress=progress)
         progress("Writing the report", 0, 1)
         with stored.writing() as folder:
@@ -148,6 +153,8 @@ def grow(
         typer.Option(metavar="FILE", help="Take the sizes and authors from these threads."),
     ] = None,
     column: Columns = None,
+    parentless: Parentless = None,
+    encoding: options.Encoding = None,
     csv: Annotated[bool, typer.Option("--csv", help="Write CSV, not Parquet.")] = False,
     settings: options.Set = None,
     seed: options.Seed = None,
@@ -169,13 +176,12 @@ def grow(
     paths, names = files_in(like) if like else [], tables.parse_names(column or [])
     mean = size or MEAN_SIZES.get(scenario, MEAN_SIZES["meneame"])
     asked = dict(tree=tree, threads=count, size=size, mean=mean, columns=names, csv=csv, seed=seed)
-    stored = Output(out, "grow", f"grow {Path(scenario).stem}", asked, paths)
+    given = dict(parentless=parentless, encoding=encoding)
+    reading: dict[str, Any] = {key: value for key, value in given.items() if value}
+    stored = Output(out, "grow", f"grow {Path(scenario).stem}", asked | reading, paths)
     with output.progress() as progress:
-        sizes = (
-            threads.read(paths, names)
-            if like
-            else draw_sizes(count or 1000, mean, seed, bool(size))
-        )
+        real = threads.read(like, names, **reading, progress=progress) if like else None
+        sizes = draw_sizes(count or 1000, mean, seed, bool(size)) if real is None else real
         forest = threads.grow(sizes, tree, seed, progress)
         summary = threads.measure(forest).summary
         with stored.writing() as folder:
@@ -183,11 +189,13 @@ def grow(
                 tables.write_csv(forest.to_frame(), folder / "comments.csv")
             else:
                 forest.to_frame().to_parquet(folder / "comments.parquet")
+    cautions = real.reading.sentences()[1:] if real is not None and real.reading else []
     if json:
-        counts = {"threads": len(forest), "comments": forest.comments}
+        counts = {"threads": len(forest), "comments": forest.comments, "cautions": cautions}
         output.json({"tree": tree, "seed": seed, **counts, "summary": summary, "out": stored.path})
         return
     grown = f"{words.count(len(forest), 'thread')} with {words.count(forest.comments, 'comment')}"
     output.heading(f"Grew {grown} under the {tree.kind} model")
+    output.cautions([" ".join(cautions)] if cautions else [])
     output.table(summary.rename_axis("statistic").to_frame("value"))
     output.saved(stored.path)

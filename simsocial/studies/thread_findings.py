@@ -62,6 +62,13 @@ def cautions(analysis: Analysis) -> list[str]:
             "comments take deep branches with them, so the threads look shallower, and more "
             "drawn to the story, than they were."
         )
+    if (reading := analysis.forest.reading) and reading.absent_share > 0.01:
+        cautions.insert(
+            0,
+            f"The threads are incomplete: at least {words.percent(reading.absent_share)} of their "
+            "comments are missing. Sites leave out deep, late and low-rated comments first, so "
+            "the fit is biased, and its intervals do not allow for that.",
+        )
     if analysis.forest.reading and (treatments := analysis.forest.reading.sentences()[1:]):
         cautions.append(" ".join(treatments))
     informative = int((analysis.forest.sizes > 1).sum())

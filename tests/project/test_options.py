@@ -84,7 +84,7 @@ LINES = [
     "--method screening --samples 8 --cluster CLUSTER",
     "check best.yaml",
     "grow slashdot --threads 9 --size 5 --csv --set seed=2 --seed 3 --out OUT --json",
-    "grow slashdot --like comments.csv --column author=who",
+    "grow slashdot --like comments.csv --column author=who --parentless comments --encoding cp1252",
     f"solve --interest 0.2 --fans 3 --hours 6 --fan-interest 0.3 --submitted-at 2 {EQUATION} "
     "--replications 50 --out OUT --json",
     f"predict hours.csv --hours 2 --backtest 0.7 --horizon 10 --level 0.8 {EQUATION} {READING} "
@@ -104,7 +104,7 @@ LINES = [
     "--network fans.csv --direction fan_first --time-unit hours --rounds 2 --seed 3 "
     "--encoding cp1252 --allow-code --cluster CLUSTER --out OUT --json",
     "fit site hours.csv --like site.yaml --hold-back 0 --column user=who --rounds 2 --workers 1",
-    "fit threads posts.csv --model novelty --parentless stories --baselines",
+    "fit threads posts.csv --model novelty --parentless stories --baselines --encoding cp1252",
 ]
 
 

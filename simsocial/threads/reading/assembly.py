@@ -43,12 +43,21 @@ class Reading:
     """Comments without a named author. No two count as by one person."""
     remarks: tuple[str, ...] = ()
     """What had to be assumed."""
+    incomplete_threads: int = 0
+    """Threads of which the files themselves show that they lack comments."""
+    absent: int = 0
+    """The fewest comments that those lack."""
 
     @property
     def dropped_share(self) -> float:
         """The share of distinct comments that could not be traced to a story."""
         lost = self.orphans + self.under_orphans + self.in_cycles
         return lost / max(lost + self.comments, 1)
+
+    @property
+    def absent_share(self) -> float:
+        """The least share of the threads' comments that is missing, by the files' own word."""
+        return self.absent / max(self.absent + self.comments, 1)
 
     def sentences(self) -> list[str]:
         """All of it in words, leaving out the faults that did not occur."""

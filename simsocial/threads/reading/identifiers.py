@@ -22,7 +22,8 @@ Keys = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
 BLANK = np.iinfo(np.int64).min
-_NONE = ("0", "-1", "None", "none", "NULL", "null", "NaN", "nan", "NA", "N/A", "\\N")
+NO_PARENT = ("0", "-1", "None", "none", "NULL", "null", "NaN", "nan", "NA", "N/A", "\\N")
+"""The ways to write that a row answers no other."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Identifiers:
         own, parent = table["comment_id"], table["parent_id"]
         columns = [own, parent, *([table["thread_id"]] if "thread_id" in table else [])]
         if any(map(is_text, columns)):
-            *keys, fixed = map(_text_keys, [*columns, pa.chunked_array([("1", *_NONE)])])
+            *keys, fixed = map(_text_keys, [*columns, pa.chunked_array([("1", *NO_PARENT)])])
         else:
             keys = [np.require(column.fill_null(BLANK), requirements="W") for column in columns]
             fixed = np.array([1, 0, -1])

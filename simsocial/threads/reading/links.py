@@ -34,6 +34,10 @@ class Links(NamedTuple):
     repeats: int
     remarks: tuple[str, ...]
     """What had to be assumed."""
+    absent: Rows | None = None
+    """For each row, the comments at or under it that are known to be missing."""
+    totals: Rows | None = None
+    """For each row, the comments that its site counts in its thread, or 0."""
 
 
 def is_discourse(table: tables.Table) -> bool:
@@ -80,9 +84,13 @@ def resolve(table: tables.Table, ids: Identifiers, parentless: Parentless | None
     parent_rows[is_story | ignored] = IGNORED
     stories = np.where(is_story, ids.own, ids.parent) if ids.thread is None else ids.thread
     is_story = is_story & ~repeated
-    if ids.thread is None and "type" not in table and (is_story & ~ids.is_story).any():
+    is_typed = "type" in table or "post_type_id" in table
+    if ids.thread is None and not is_typed and (is_story & ~ids.is_story).any():
         remarks += (_STORIES_ASSUMED,)
-    return Links(parent_rows, stories, is_story, int(repeated.sum()), remarks)
+    totals = None
+    if "descendants" in table:
+        totals = np.nan_to_num(table["descendants"]).clip(0, 2**31 - 1).astype(np.int32)
+    return Links(parent_rows, stories, is_story, int(repeated.sum()), remarks, totals=totals)
 
 
 def _opening_posts(table: tables.Table, ids: Identifiers, no_parent: Mask) -> tuple[Mask, Mask]:
