@@ -112,6 +112,13 @@ def edge_lists(folder: Path) -> None:
     show("1 million links: speed against networkx.read_edgelist", ratio, "times")
 
 
+def graph_files(folder: Path) -> None:
+    graph, path = nx.gnm_random_graph(20_000, 200_000, seed=1, directed=True), folder / "graph"
+    for name, save in ("GraphML", nx.write_graphml), ("GEXF", nx.write_gexf), ("GML", nx.write_gml):
+        save(graph, path)
+        show_alone(f"200,000 links in {name}", networks.read, path)
+
+
 def vote_log(folder: Path) -> None:
     rng = np.random.default_rng(2)
     times = rng.integers(1_246_000_000, 1_249_000_000, ROWS).astype("datetime64[s]")
@@ -126,6 +133,7 @@ def main() -> None:
     show_alone("core network, 3 million users and 10 million links", large_core)
     with tempfile.TemporaryDirectory() as folder:
         edge_lists(Path(folder))
+        graph_files(Path(folder))
         vote_log(Path(folder))
 
 

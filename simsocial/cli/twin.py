@@ -60,6 +60,7 @@ def fit_site(
     stories: reading.Stories = None,
     network: reading.Network = None,
     direction: reading.Direction = "fan_first",
+    network_columns: reading.NetworkColumns = None,
     columns: reading.Columns = None,
     time_unit: reading.TimeUnit = None,
     upvotes: reading.Upvotes = None,
@@ -81,7 +82,8 @@ def fit_site(
     overrides = parse_settings(settings)
     if network:
         overrides["network"] = {"kind": "file", "path": str(network), "direction": direction}
-        overrides["network"] |= {"encoding": encoding} if encoding else {}
+        given = {"columns": reading.link_columns(network_columns), "encoding": encoding}
+        overrides["network"] |= {key: value for key, value in given.items() if value}
     stored = len(files) == 1 and (files[0].is_dir() or files[0].name == "manifest.json")
     result = conduct(
         studies.fit_site,

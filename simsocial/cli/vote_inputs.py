@@ -46,7 +46,9 @@ Stories = Annotated[
     Path | None,
     _reading("A table of stories with `submitted_at`, `promoted_at` or `submitter_fans`.", "FILE"),
 ]
-Network = Annotated[Path | None, _reading("An edge list, to mark the votes of fans.", "FILE")]
+Network = Annotated[
+    Path | None, _reading("An edge list or a graph's file, to mark the votes of fans.", "FILE")
+]
 Direction = Annotated[
     Literal["fan_first", "fan_second", "both"], _reading("Which user of a link is the fan.")
 ]
@@ -80,6 +82,11 @@ Upvotes = Annotated[
 DiggTime = Annotated[
     bool, _reading("Count time in votes on the front list, as the paper does.", "", "--digg-time")
 ]
+
+
+def link_columns(given: tuple[str, str] | None) -> list[int | str] | None:
+    """A link's two columns, as names or positions."""
+    return [int(column) if column.isdecimal() else column for column in given] if given else None
 
 
 def parameters_of(scenario: "Scenario", given: list[str] | None) -> "Parameters":
@@ -164,9 +171,9 @@ class Source:
             return votes_of(open_run(self.files[0]))
         network = None
         if self.network is not None:
-            pair = [int(c) if c.isdecimal() else c for c in self.network_columns or ()]
+            pair = link_columns(self.network_columns)
             network = networks.read(
-                self.network, self.direction, columns=pair or None, encoding=self.encoding
+                self.network, self.direction, columns=pair, encoding=self.encoding
             )
         history = voting.read_votes(
             self.files,

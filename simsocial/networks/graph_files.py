@@ -18,7 +18,17 @@ from simsocial.tables import File, cells, formats, identifiers
 
 _ONE_KIND = "A fan network links users to users. Give a file of that kind."
 _NOT_NETWORK = re.compile(r"\*(partition|vector|permutation)", re.IGNORECASE)
-_GML_PIECES = re.compile(r'"[^"]*"|#.*|\bgraph\s*\[|(?<=\s)[-+]?(?:NaN|Inf|nan|inf)\b')
+_GML_PIECES = re.compile(
+    r'(?P<text>"[^"]*")|(?P<comment>#.*)|(?P<graph>\bgraph\s*\[)|(?<=\s)(?:'
+    r'(?P<nan>[-+]?(?i:nan|inf)\b(?!\s+[-\d"\[]))|(?P<real>[-+]?\d+(?=[eE][-+]?\d))|(?P<key>_+))'
+)
+_GML_EASED = {
+    "comment": "",
+    "graph": "graph [ multigraph 1 ",
+    "nan": "NAN",
+    "real": "{}.",
+    "key": "x",
+}
 
 
 def read(file: File) -> tuple[Links, str]:
@@ -29,6 +39,8 @@ def read(file: File) -> tuple[Links, str]:
         raise
     except cells.BadCell as bad:
         raise InputError(f"{file.name}: the user {bad}") from None
+    except MemoryError:
+        raise InputError(f"{file.name}: does not fit in memory. Save it as an edge list.") from None
     except RecursionError:
         raise InputError(f"{file.name}: is nested too deeply. Save it as an edge list.") from None
     except (
@@ -85,12 +97,12 @@ def _distinct(names: Sequence[str | None]) -> NDArray[Any] | None:
 
 
 def _gml(file: File) -> nx.Graph:
-    """networkx refuses a repeated edge unless told of them, and some of what igraph writes."""
+    """networkx refuses repeated edges, and some of what igraph and graph-tool write."""
 
     def eased(piece: re.Match[str]) -> str:
-        if (text := piece[0]).startswith('"'):
-            return " ".join(text.splitlines())
-        return "graph [ multigraph 1 " if text[0] == "g" else "" if text[0] == "#" else "NAN"
+        if piece.lastgroup == "text":
+            return " ".join(piece[0].splitlines())
+        return _GML_EASED[str(piece.lastgroup)].format(piece[0])
 
     return nx.parse_gml(_GML_PIECES.sub(eased, file.text(40)), label=None)
 
@@ -160,7 +172,7 @@ def _links(heading: str, body: list[str], vertices: int) -> Iterator[tuple[int, 
 
 
 def _sections(lines: Iterator[str]) -> Iterator[tuple[str, list[str]]]:
-    heading = next(lines)
+    heading = next(line for line in lines if line.startswith("*"))
     body: list[str] = []
     for line in lines:
         if line.startswith("*"):

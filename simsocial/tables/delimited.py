@@ -102,7 +102,7 @@ class Delimited(Source):
 
     def _is_filler(self, text: str) -> bool:
         """Whether a line with the wrong number of cells is blank, a comment, a rule or a count."""
-        return bool(re.match(r'[\s,;|"\x1a=-]*$|\(\d+ rows?\)$|\s*"?(#|%|//)[^\n]*$', text))
+        return bool(re.match(r'[\s,;|"`\x1a=-]*$|\(\d+ rows?\)$|\s*"?(#|%|//)[^\n]*$', text))
 
     def _data_rows(self, table: pa.Table) -> Batch:
         batch = {key: whole(table[str(place)]) for key, place in self.places.items()}

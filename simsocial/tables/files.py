@@ -7,6 +7,7 @@ import contextlib
 import gzip
 import io
 import lzma
+import os
 import sys
 import zipfile
 import zlib
@@ -26,7 +27,7 @@ else:
 BLOCK = 2_000_000
 """The characters parsed at a time: few enough for Ctrl-C to be heard."""
 LONGEST_ROW = 50_000_000
-MOST_SWELLING, FREE_SWELLING = 200, 64_000_000
+MOST_SWELLING, FREE_SWELLING = 200, 20_000_000
 """A compressed file may unpack to so many times its size, and so many bytes more."""
 
 _HEAD = 300_000
@@ -49,7 +50,7 @@ _UNPACKERS: dict[str | None, Callable[[Any], Any]] = {
     "zip": lambda file: _only_member(zipfile.ZipFile(file), file.name),
 }
 
-codecs.register_error("simsocial", lambda error: (formats.UNDECODED, error.end))  # type: ignore[attr-defined]
+codecs.register_error("simsocial", lambda error: (formats.UNDECODED, error.end))
 
 
 class Text(abc.ABC):
@@ -84,7 +85,7 @@ class File(Text):
     matter only where they are used. `start` has the first few hundred thousand bytes.
     """
 
-    def __init__(self, path: str | Path, encoding: str | None = None) -> None:
+    def __init__(self, path: str | os.PathLike[str], encoding: str | None = None) -> None:
         self.path, self.name, self.encoding = Path(path), str(path), checked_encoding(encoding)
         self._packing: str | None = None
         if self.path.is_dir():
@@ -102,11 +103,13 @@ class File(Text):
             self._packing = found
             with self.open() as content:
                 self.start = content.read(_HEAD)
-            if (found := formats.of_bytes(self.start)) in (*_UNPACKERS, "parquet"):
+            inner = formats.of_bytes(self.start)
+            if found and inner and inner in (*_UNPACKERS, "parquet"):
                 raise InputError(
-                    f"{path}: is {formats.called(found)} within {formats.called(self._packing)}. "
+                    f"{path}: is {formats.called(inner)} within {formats.called(found)}. "
                     "Unpack it first."
                 )
+            found = inner
         self.format = found or formats.of_text(self.start, self.encoding)
 
     @contextlib.contextmanager

@@ -56,7 +56,9 @@ _TEXT = {
     "html": _Format(_PROLOG + r"(?i:<(!doctype html|html|table)\b)", "a web page (HTML)", _RAW),
     "xml": _Format(r"\s*<(\?xml|!DOCTYPE|!--|\w+ xmlns|\w+>\s*<)", "an XML document"),
     "mtx": _Format(r"\s*(?i:%+MatrixMarket)", "a Matrix Market file", _NETWORK),
-    "pajek": _Format(r"\s*(%.*\n\s*)*(?i:\*(network|vertices))\b", "a Pajek network", _NETWORK),
+    "pajek": _Format(
+        r"\s*(%.*\n\s*)*(?i:\*network\b|(.*\n\s*){0,3}\*vertices\s+\d)", "a Pajek network", _NETWORK
+    ),
     "dot": _Format(
         r'\s*((#|//).*\n\s*)*(strict )?(di)?graph\s+(("[^"]*"|\w+)\s*)?\{',
         "a Graphviz drawing (DOT)",
@@ -94,6 +96,7 @@ _OTHERS = {
     "text": _Format("", "plain text"),
 }
 _ALL = _BINARY | _TEXT | _OTHERS
+_STRAY_NULS = 2  # near a file's start. More mean that it is not text.
 _MARKS = {
     "utf-8": rb"\xef\xbb\xbf",
     "utf-32": rb"\xff\xfe\0\0|\0\0\xfe\xff",
@@ -111,10 +114,13 @@ def of_bytes(start: bytes) -> str | None:
 def of_text(start: bytes, encoding: str) -> str:
     """The format of a file that starts so, and is in no known binary one."""
     text = start[:30_000].decode(encoding, "ignore").replace("\r", "\n")
-    if "\0" in text[:200] and not re.match(b"|".join(_MARKS.values()), start):
+    if text[:200].count("\0") > _STRAY_NULS and not re.match(b"|".join(_MARKS.values()), start):
         return "binary"
     # XML names its own encoding, so it must be known even where that is not `encoding`.
-    return _first(_TEXT, re.sub("[\0\ufeff]", "", text)) or "text"
+    text = re.sub("[\0\ufeff]", "", text).lstrip()
+    # With no runs of white space, no pattern can backtrack for long.
+    text = re.sub(r"\s\s+", lambda run: "\n" if "\n" in run[0] else " ", text)
+    return _first(_TEXT, text) or "text"
 
 
 def of_archive(members: list[str]) -> str:
@@ -144,7 +150,7 @@ def wrong_format(path: object, found: str, wanted: str) -> InputError:
 def is_misread(start: bytes, encoding: str) -> bool:
     """Whether a file's start is plainly not in this encoding: it gives NULs, or spoils a mark."""
     text = start.decode(encoding, "replace")
-    return "\0" in text or text.startswith(("ï»¿", "ÿþ", "þÿ"))
+    return text.count("\0") > _STRAY_NULS or text.startswith(("ï»¿", "ÿþ", "þÿ"))
 
 
 def wrong_encoding(path: object, start: bytes, encoding: str) -> InputError:

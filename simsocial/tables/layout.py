@@ -241,7 +241,7 @@ def _is_title(row: Row) -> bool:
 
 def _is_rule(row: Row) -> bool:
     """Whether it is the line that Markdown and database shells draw under a header."""
-    return all(re.fullmatch(r"(:?-{3}[-+:]*)?", cell) for cell in row.cells)
+    return all(re.fullmatch(r"(:?-[-+:]*)?", cell) for cell in row.cells)
 
 
 def _is_pandas_header(row: Row) -> bool:

@@ -52,6 +52,7 @@ def links(tmp_path):
         json.dumps({"pages": 1, "hits": RECORDS}, indent=2),
         "\n".join(json.dumps({"data": page}) for page in (RECORDS[:2], RECORDS[2:], [])),
         "\n".join(json.dumps(record | {"data": []}) for record in RECORDS),
+        "source,target,weight\n-,-,-\n1,2,1\n3,2,1\n2,4,1\n",
         "user_id,friend_id\n1,2\n3,2\n2,4\n",
         '"from" "to"\n"1" 1 2\n"2" 3 2\n"3" 2 4\n',
         "\ufefffan,followed\n1,2\n\ufefffan,followed\n3,2\n2,4\n",

@@ -102,7 +102,7 @@ LINES = [
     "fit site hours.csv --like site.yaml --set users.friends_rate=0.12 --tune stories.rate=1..9 "
     "--hold-back 0 --comments comments.csv --column user=who --upvote yes --stories stories.csv "
     "--network fans.csv --direction fan_first --time-unit hours --rounds 2 --seed 3 "
-    "--encoding cp1252 --allow-code --cluster CLUSTER --out OUT --json",
+    "--network-columns 1 2 --encoding cp1252 --allow-code --cluster CLUSTER --out OUT --json",
     "fit site hours.csv --like site.yaml --hold-back 0 --column user=who --rounds 2 --workers 1",
     "fit threads posts.csv --model novelty --parentless stories --baselines --encoding cp1252",
 ]

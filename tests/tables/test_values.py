@@ -86,12 +86,27 @@ def test_numbers_in_doubt(cells, delimiter, message, column):
         "13 July 2009 12:00",
         "13-Jul-09 12:00",
         "July 13th, 2009 12:00 pm",
+        "13/07/2009T12:00",
+        "13/Jul/2009:12:00:00 +0000",
+        "12:00, 13 July 2009 (UTC)",
+        "Monday, July 13, 2009 at 2 PM +02:00",
+        "Mon Jul 13 2009 17:30:00 GMT+0530 (India Standard Time)",
         "Mon Jul 13 12:00:00 +0000 2009",
         "Mon, 13 Jul 2009 07:00:00 -0500",
     ],
 )
 def test_one_moment(spelling, column):
     np.testing.assert_array_equal(column("time", spelling, "", spelling), [NOON, np.nan, NOON])
+
+
+def test_the_halves_of_a_day(column):
+    times = column("time", *(f"7/13/09 {at}" for at in ["12:00am", "1:00am", "12:00pm", "11:00pm"]))
+    assert times == [NOON + 3600 * hours for hours in (-12, -11, 0, 11)]
+
+
+def test_a_date_with_no_zone_is_in_utc_beside_others(column):
+    times = ["2009-07-13T14:00:00.000000000+02:00", "2009-07-13 12:00", "2009-07-13T12:00:00Z"]
+    assert column("time", *times, "2009-07-14") == [NOON] * 3 + [NOON + 43_200]
 
 
 def test_one_date_shows_the_order_for_all(column):

@@ -297,3 +297,29 @@ def test_the_real_snapshots(data):
     news = voting.read_snapshots(data / "hn-front-page-2021h1.csv.gz")
     assert list(news.table) == ["time", "rank", "story", "votes", "comments"]
     assert news.table.iloc[0, 1:].tolist() == [1, 25595416, 399, 232]
+
+
+def test_a_row_with_no_rank_is_not_on_the_list(tmp_path):
+    (path := tmp_path / "a.csv").write_text("time,story,rank,score\n1,a,1,5\n1,b,,2\n2,b,1,7\n")
+    snapshots = voting.read_snapshots(path)
+    assert snapshots.table["rank"].dtype == np.int64
+    assert snapshots.table[["story", "rank"]].to_numpy().tolist() == [["a", 1], ["b", 1]]
+    assert "Dropped 1 row with no rank, as not on the list." in snapshots.notes
+
+
+@pytest.mark.parametrize("scale", [1, 1000])
+def test_created_is_the_time_of_submission_in_seconds_or_milliseconds(scale, tmp_path):
+    rows = [(10, "a1", 40, 1588323600), (11, "a1", 90, 1588323600)]
+    rows += [(11, "b2", 12, 1588330820), (12, "b2", 70, 1588330820)]
+    lines = (f"2020-05-01T{hour},{id},{score},{at * scale}\n" for hour, id, score, at in rows)
+    (path := tmp_path / "a.csv").write_text("date,id,score,created\n" + "".join(lines))
+    table = voting.read_snapshots(path).table
+    assert table.votes.tolist() == [40, 90, 12, 70]
+    assert (3600 * table.submitted_at).round().tolist() == [row[3] for row in rows]
+
+
+def test_the_advice_names_the_column_that_is_missing_and_works(tmp_path):
+    (path := tmp_path / "a.csv").write_text('time,link,score\n1,a1,-2\n2,a1,"1,520"\n')
+    with pytest.raises(InputError, match="--column story=HEADER"):
+        voting.read_snapshots(path)
+    assert voting.read_snapshots(path, columns={"story": "link"}).table.votes.tolist() == [-2, 1520]

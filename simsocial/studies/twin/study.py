@@ -81,7 +81,7 @@ def fit_site(
 
     def read() -> tuple[threads.Forest | None, Record]:
         study.progress("Reading", 0, 1)
-        forest = None if comments is None else threads.read(comments)
+        forest = None if comments is None else threads.read(comments, encoding=encoding)
         reading = {"stories": stories, "upvotes": upvotes, "encoding": encoding}
         return forest, read_record(data, hold_back, forest, network, columns, time_unit, **reading)
 

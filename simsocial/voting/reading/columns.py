@@ -45,6 +45,7 @@ SLACK = 1e-6
 """The hours within which two times are the same."""
 
 _LONGEST_IN_HOURS = 20_000
+_UNIX_MS = 1e11  # the least, in 1973
 
 
 def hours_in_unit(table: tables.Table, given: str | None, notes: list[str]) -> float:
@@ -56,7 +57,7 @@ def hours_in_unit(table: tables.Table, given: str | None, notes: list[str]) -> f
     if given is not None:
         return HOURS_IN[given]
     low, high = table["time"].min(), table["time"].max()
-    for unit, least, most in (("seconds", 1e8, 1e10), ("ms", 1e11, 1e13)):
+    for unit, least, most in (("seconds", 1e8, 1e10), ("ms", _UNIX_MS, 1e13)):
         if least <= low and high < most:
             return HOURS_IN[unit]
     if high > _LONGEST_IN_HOURS:
@@ -87,6 +88,8 @@ def numbers(table: tables.Table, name: str, unit: float = 1.0) -> Floats:
     if name not in ("time", "submitted_at", "promoted_at"):
         refuse(table, table[name] % 1 > 0, f"{table.headers[name]!r} is not a whole number")
         refuse(table, abs(table[name]) > 1e12, f"{table.headers[name]!r} is beyond belief")
+    if unit == HOURS_IN["seconds"] and np.fmin.reduce(table[name], initial=np.inf) >= _UNIX_MS:
+        unit = HOURS_IN["ms"]  # one column may be in Unix milliseconds, beside dates
     return table[name] * (HOURS_IN["seconds"] if name in table.dated else unit)
 
 
