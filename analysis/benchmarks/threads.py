@@ -1,5 +1,6 @@
-"""Threads: growth against igraph, the fit against Nelder-Mead, and ten million comments."""
+"""Threads: growth against igraph, the fit against Nelder-Mead, and reading large dumps."""
 
+import json
 import os
 import subprocess
 import sys
@@ -113,6 +114,61 @@ def write_dump(path: Path, comments: int) -> None:
     pyarrow.csv.write_csv(pa.table(columns), path, pyarrow.csv.WriteOptions(quoting_style="none"))
 
 
+def write_nested(folder: Path, comments: int) -> None:
+    """The same threads as a table, and nested. They have no texts, which would hide the walk."""
+    forest = threads.grow(draw_sizes(comments // 40, 40), "slashdot")
+    rows, algolia, reddit = ["id,parent_id,thread_id,time,author"], [], []
+
+    def listing(things):
+        return {"kind": "Listing", "data": {"children": things}}
+
+    for story, parents in zip(forest.first[:-1] + np.arange(len(forest)), forest, strict=True):
+        story = int(story) + 1
+        items = [{"id": story, "type": "story", "created_at_i": story, "children": []}]
+        things = [{"id": f"{story:x}", "name": f"t3_{story:x}"}]
+        for own, parent in enumerate(parents.tolist(), story + 1):
+            author, above = f"user{own % 50_021}", things[parent]
+            rows.append(f"{own},{story + parent},{story},{own},{author}")
+            items.append({"id": own, "author": author, "created_at_i": own, "children": []})
+            items[parent]["children"].append(items[-1])
+            ids = {"id": f"{own:x}", "name": f"t1_{own:x}", "parent_id": above["name"]}
+            things.append(ids | {"author": author, "created_utc": own, "replies": ""})
+            above["replies"] = above.get("replies") or listing([])
+            above["replies"]["data"]["children"].append({"kind": "t1", "data": things[-1]})
+            things[-1]["link_id"] = things[0]["name"]
+        algolia.append(items[0])
+        tops = things[0].pop("replies", listing([]))
+        reddit.append([listing([{"kind": "t3", "data": things[0]}]), tops])
+    (folder / "table.csv").write_text("\n".join(rows))
+    (folder / "Hacker News.json").write_text(json.dumps(algolia))
+    (folder / "Reddit.json").write_text(json.dumps(reddit))
+
+
+def nested(turns: int = 5) -> None:
+    def seconds(work, *arguments):
+        start = time.process_time()
+        work(*arguments)
+        return time.process_time() - start
+
+    def load(path):
+        with path.open() as file:
+            json.load(file)
+
+    with tempfile.TemporaryDirectory() as name:
+        write_nested(folder := Path(name), 10**6)
+        flat = threads.read(table := folder / "table.csv")
+        for path in sorted(folder.glob("*.json")):
+            assert np.array_equal(threads.read(path).parents, flat.parents)
+            works = (threads.read, path), (load, path), (threads.read, table)
+            ours, loading, as_table = np.array(
+                [[seconds(*w) for w in works] for _ in range(turns)]
+            ).T
+            show(f"read a million comments nested as on {path.stem}", np.median(ours), "s")
+            show("  json.load alone", np.median(loading), "s")
+            ratio = np.median(ours / (2 * loading + as_table))
+            show("  against twice that, plus reading them as a table", ratio, "times", most=1)
+
+
 def command(path: Path, *options: str) -> tuple[float, float]:
     """The seconds and peak gigabytes of `simsocial fit threads`, held to one core if possible."""
     with tempfile.TemporaryDirectory() as out:
@@ -145,6 +201,7 @@ def main() -> None:
     growth()
     fit()
     maturing()
+    nested()
     large_dump()
 
 

@@ -2,6 +2,7 @@
 
 import bisect
 import dataclasses
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -20,7 +21,7 @@ from simsocial.threads.reading.building import forest_of, with_remarks
 from simsocial.threads.reading.identifiers import is_text
 from simsocial.threads.reading.links import Parentless
 from simsocial.threads.reading.posts import COLUMNS, IDS, STORY, Posts, alike, as_array
-from simsocial.threads.reading.sites import ANY, ROLE, TOP_LEVEL, UNSURE, Node, Site
+from simsocial.threads.reading.sites import ANY, ROLE, STORY_ID, TOP_LEVEL, UNSURE, Node, Site
 from simsocial.threads.reading.walk import Fields, walk
 from simsocial.words import count, listing
 
@@ -105,6 +106,7 @@ class _Documents(Source):
         self._without_posts: list[tuple[tables.File, int]] = []
         self._sample: Any = None
         self._shows_replies = False
+        self._unnamed: Counter[str] = Counter()
 
     def where(self, row: int) -> str:
         file, line = self._origins[bisect.bisect_right(self._first_rows, row) - 1]
@@ -123,7 +125,7 @@ class _Documents(Source):
                 for node, holder in walk(value, self.site, first):
                     if holder < 0 and self.site.open_ended:
                         unsure += node.get(ROLE) == UNSURE
-                        self._settle(node, done + len(nodes), unsure)
+                        self._settle(node, unsure)
                     nodes.append(node)
                     holders.append(holder)
                     if len(nodes) == _BATCH:
@@ -135,18 +137,20 @@ class _Documents(Source):
                     self._sample = self._sample or _keys_of(value)
         yield self._batch(nodes, holders, done)
 
-    def _settle(self, node: Node, row: int, unsure: int) -> None:
+    def _settle(self, node: Node, unsure: int) -> None:
         """Decide whether a post at the top is a story, and name one that has no id by its file."""
         stem = self.file.path.name.split(".")[0]
         if node.get(ROLE) == UNSURE:
             if self.parentless == "comments":
                 node |= {ROLE: 0, "link_id": stem}
+                node.pop(STORY_ID, None)
             elif self.parentless or unsure == 1:
                 node[ROLE] = STORY
             else:
                 node[ROLE] = STORY | UNSURE
-        if node.get(ROLE) and "id" in node and node["id"] is None:
-            node["id"] = f"{stem}:{row}" if row else stem
+        if node.get(STORY_ID, "") is None:
+            self._unnamed[stem] += 1
+            node[STORY_ID] = stem if (number := self._unnamed[stem]) == 1 else f"{stem} {number}"
 
     def _batch(self, nodes: list[Node], holders: list[int], first: int) -> Batch:
         fields, batch = Fields(nodes), {}
@@ -176,19 +180,16 @@ class _Documents(Source):
             )
 
     def _look_for_replies(self, nodes: list[Node]) -> None:
-        """Whether any comment has a key for its replies or its parent, even an empty one."""
+        """Whether a key says who answers whom. A story's `comments` alone may be a plain list."""
         roles = self.numbers["role"][-1]
-        comments = [node for node, role in zip(nodes, roles, strict=True) if role != STORY]
-        fields = Fields(comments)
-        parents = Fields([dict.fromkeys(map(str, self.site.names["parent_id"]))]).spellings
-        self._shows_replies = bool(
+        comments = [node for node, role in zip(nodes, roles, strict=True) if not role & STORY]
+        everywhere, site = Fields(nodes), self.site
+        self._shows_replies = (
             "parent_id" in self.filled
-            or parents.keys() & fields.spellings.keys()
-            or any(node.keys() & self.site.replies for node in comments)
+            or Fields(comments).has([*site.names["parent_id"], *site.replies])
+            or everywhere.has(site.replies - {"comments"} if comments[1:] else site.replies)
         )
-        if comments or not self._sample:
-            self._sample = _keys_of(comments or nodes)
-        self._shows_replies |= not comments and any(n.keys() & self.site.replies for n in nodes)
+        self._sample = _keys_of(comments) or self._sample or _keys_of(nodes)
 
     def check(self, names: Mapping[str, str | int]) -> None:
         """Refuse JSON that turned out to hold no threads, or to leave their shape open."""
@@ -223,11 +224,7 @@ class _Documents(Source):
 def _keys_of(value: Any) -> str:
     while type(value) is list and value:
         value = value[0]
-    keys = (
-        [key for key in value if key != ROLE and value[key] is not None]
-        if type(value) is dict
-        else []
-    )
+    keys = [key for key in value if key not in (ROLE, STORY_ID)] if type(value) is dict else []
     return listing([f"{key!r:.40}" for key in keys[:20]])
 
 

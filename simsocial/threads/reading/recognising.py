@@ -41,7 +41,7 @@ def _site_of(file: tables.File, names: Mapping[str, str | int]) -> Site | str | 
 
 
 def _text(file: tables.File, start: bytes) -> str:
-    return start.decode(file.encoding or "utf-8", "replace")
+    return start.decode(file.encoding or "utf-8", "replace").lstrip("\ufeff")
 
 
 def _shown_by(text: str, names: Mapping[str, str | int]) -> Site | str | None:

@@ -14,8 +14,8 @@ Name = str | Callable[[Node], Any]
 """A key, with dots to reach into objects, or a function of the post. Case and underscores in a key
 do not count, so `createdAt` is also the `created_at` that a client library may write."""
 
-ROLE = "\0role"
-"""The key under which `prepare` leaves a post's role."""
+ROLE, STORY_ID = "\0role", "\0story"
+"""The keys under which `prepare` leaves a post's role, and an id for a story that has none."""
 UNSURE = 32
 """The role of a post that may be a story or a top-level comment."""
 
@@ -78,11 +78,13 @@ def _first(node: Node, keys: tuple[str, ...]) -> Any:
 
 _REPLIES = _keys("replies children comments kids responses answers child_comments subcomments")
 _LISTS = _keys("data items results hits posts threads stories submissions edges nodes node")
-_OWN_IDS = ("id", "_id", "comment_id", "short_id", "objectID", "sid", "post_id", "submission_id")
+_OWN_IDS = ("id", "_id", "comment_id", "commentId", "short_id", "objectID", "answer_id")
+_STORY_IDS = ("sid", "post_id", "submission_id", "story_id", "thread_id", "question_id")
 _PARENTS = ("parent_id", "parent", "parentId", "parent_comment", "reply_to", "in_reply_to")
 _THREADS = ("link_id", "story_id", "submission_id", "thread_id", "post_id", "conversation_id")
 _FIELDS = _keys("author by user username time created created_at created_utc timestamp date") | {
     *_OWN_IDS,
+    *_STORY_IDS,
     *("title", "text", "body", "content", ROLE),
 }
 TOP_LEVEL = (0, -1, "", "root", *NO_PARENT)
@@ -129,9 +131,9 @@ def _prepare_any(node: Node) -> Node:
     elif node.get("title") or ("comments" in holds and "comments" not in (comments or [{}])[0]):
         role = STORY
     else:
-        role = UNSURE if thread in (None, own) else 0
+        role = UNSURE if own is None or thread in (None, own) else 0
     if role and own in (None, *TOP_LEVEL):
-        node["id"] = _story_named_by(comments)
+        node[STORY_ID] = _first(node, _STORY_IDS) or _story_named_by(comments)
     node[ROLE] = role
     return _nested_by_depth(node)
 
@@ -153,11 +155,12 @@ def _usual(column: str) -> str:
 
 ANY = Site(
     "nested JSON",
-    # Objects under a key for replies: in a list, under their ids, or wrapped once more.
+    # Objects under numbers from the start, or under a key for replies: listed or wrapped.
+    r'\A[\s\[]*\{\s*("\w+"\s*:\s*\{\s*)?"\d+"\s*:\s*\{|'
     rf'"({"|".join(sorted(_REPLIES))}|posts)"\s*:\s*(\[\s*\{{|\{{\s*"[^"]*"\s*:\s*[\[{{])',
     lambda node: not _FIELDS.isdisjoint(node),
     {
-        "comment_id": f"id comment_id {' '.join(_OWN_IDS)} answer_id question_id",
+        "comment_id": (STORY_ID, *_OWN_IDS),
         "parent_id": f"{_usual('parent_id')} parent_comment",
         "thread_id": " ".join(_THREADS),
         "time": _usual("time"),
@@ -184,7 +187,7 @@ HACKER_NEWS = dataclasses.replace(
     mark=r'"(created_at_i|kids|descendants)"\s*:\s*[\d\[]',
     names={
         **ANY.names,
-        "comment_id": "id objectID",
+        "comment_id": (STORY_ID, "id", "objectID"),
         "parent_id": "parent parent_id",
         "time": "time created_at_i created_at",
         "author": "by author",

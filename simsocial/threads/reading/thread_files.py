@@ -60,7 +60,8 @@ def read_parent_lists(files: Sequence[tables.File], progress: Progress) -> Fores
     header = tables.headers(files[0])
     names = dict(zip(_BY_ROW, range(1, len(header) + 1), strict=False))
     table = tables.read(files, _BY_ROW, names if header[0] == "column 1" else {}, progress=progress)
-    draft, parents, depths = Forest(_sizes(table), table["parent"]), table["parent"], table["depth"]
+    sizes = np.array(table.sizes)
+    draft, parents, depths = Forest(sizes, table["parent"]), table["parent"], table["depth"]
     numbers = draft.numbers
     valid = (parents >= 0) & (parents < numbers) & (parents % 1 == 0)
     above = np.arange(len(table)) - numbers + np.where(valid, parents, 0).astype(np.int64)
@@ -95,10 +96,6 @@ def read_parent_lists(files: Sequence[tables.File], progress: Progress) -> Fores
     )
 
 
-def _sizes(table: tables.Table) -> np.ndarray:
-    return np.diff(table._ends, prepend=0)
-
-
 def make_files_threads(
     table: tables.Table, files: Sequence[tables.File], parentless: Parentless | None
 ) -> tuple[Parentless | None, tuple[str, ...]]:
@@ -111,7 +108,7 @@ def make_files_threads(
     if marked or {"thread_id", "type", "post_type_id"} & table.columns.keys() or not len(table):
         return parentless, ()
     (owns, parents), ids = tables.number_ids(own, parent)
-    file = np.repeat(np.arange(len(files)), _sizes(table))
+    file = np.repeat(np.arange(len(files)), table.sizes)
     is_here = np.isin(file << 32 | parents, file << 32 | owns) & (parents >= 0)
     says_none = np.append(pd.Index(ids).astype(str).isin(NO_PARENT), True)[parents] & ~is_here
     spans = ~is_here & ~says_none & np.isin(parents, owns)
@@ -129,5 +126,5 @@ def make_files_threads(
     table.columns["thread_id"] = pa.chunked_array([pa.array(names_of(files)).take(file)])
     if parentless:
         return parentless, ()
-    meaning: Parentless = "stories" if (tops[_sizes(table) > 0] == 1).all() else "comments"
+    meaning: Parentless = "stories" if (tops[np.unique(file)] == 1).all() else "comments"
     return meaning, (_FILE_IS_THREAD[meaning],)

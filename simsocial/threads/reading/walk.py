@@ -1,5 +1,6 @@
 """One walk over the nesting of any site's JSON, and reading a field from all the posts found."""
 
+import functools
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -66,6 +67,11 @@ def _under_their_ids(node: Node, site: Site, holder: int) -> list[Any]:
     return found
 
 
+@functools.lru_cache(10_000)
+def _plain(key: str) -> str:
+    return key if key.startswith("\0") else normalized(key)
+
+
 class Fields:
     """Some objects, from all of which a field is read at once."""
 
@@ -73,7 +79,7 @@ class Fields:
         self.nodes = nodes
         self.spellings: dict[str, list[str]] = {}
         for key in sorted(set().union(*nodes)):
-            self.spellings.setdefault(normalized(key), []).append(key)
+            self.spellings.setdefault(_plain(key), []).append(key)
         self._inner: dict[str, Fields] = {}
 
     def read(self, names: Iterable[Name]) -> list[Any] | None:
@@ -93,9 +99,13 @@ class Fields:
                     return found
         return found
 
+    def has(self, names: Iterable[Name]) -> bool:
+        """Whether some object has one of these keys, even with no value."""
+        return any(isinstance(name, str) and _plain(name) in self.spellings for name in names)
+
     def _named(self, name: str) -> Iterator[list[Any]]:
         first, _, rest = name.partition(".")
-        for key in sorted(self.spellings.get(normalized(first), ()), key=lambda key: key != first):
+        for key in sorted(self.spellings.get(_plain(first), ()), key=lambda key: key != first):
             if not rest:
                 yield [node.get(key) for node in self.nodes]
                 continue
