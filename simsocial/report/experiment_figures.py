@@ -9,6 +9,7 @@ import pandas as pd
 from matplotlib import ticker
 from matplotlib.axes import Axes
 
+from simsocial import words
 from simsocial.errors import InputError
 from simsocial.metrics import Metric
 from simsocial.report import style
@@ -20,7 +21,7 @@ from simsocial.scenario.ranges import is_number, value_at
 from simsocial.studies.effects import controlled_effect
 from simsocial.studies.experiments.factors import Factor, factors_of
 from simsocial.studies.experiments.result import ExperimentResult
-from simsocial.studies.wording import capital, step_unit
+from simsocial.studies.wording import capital, signed, step_unit
 
 MOST_ROWS = 40
 _MARKERS = "osD^vPX*"
@@ -41,7 +42,13 @@ def forest_plot(result: ExperimentResult, arm: str | None = None) -> Chart | Non
     names = [titles[name] for name in effects["metric"]]
     alone = len(result.designs) == 2
     figure, axes = _forest(arm, effects, names, 100 / effects["baseline"].abs(), wide=alone)
-    # Every arm's plot has the same scale, so that they can be compared side by side.
+    # Every arm's plot has the same scale, so that they can be compared side by side. One huge
+    # effect then makes the others look like none, so each has its number too.
+    shares = effects["difference"] / effects["baseline"].abs()
+    numbers = axes.secondary_yaxis("right")
+    numbers.set_yticks(range(len(names)), [signed(words.percent(each), each) for each in shares])
+    numbers.tick_params(length=0)
+    numbers.spines[:].set_visible(False)
     ends = result.effects.filter(["low", "high", "doubt_low", "doubt_high"])
     ends = ends.div(result.effects["baseline"].abs() / 100, axis=0)
     axes.update_datalim([(end, 0) for end in ends.to_numpy().ravel()])

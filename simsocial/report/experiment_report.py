@@ -16,6 +16,7 @@ from simsocial.report.experiment_figures import (
     settings_plot,
 )
 from simsocial.report.page import Page
+from simsocial.report.style import label
 from simsocial.scenario import dump_yaml
 from simsocial.scenario.experiment_schema import BASELINE
 from simsocial.scenario.labels import value_text
@@ -91,7 +92,7 @@ def _settings(page: Page, result: ExperimentResult) -> None:
     causes = effects["depends_on"] + effects["flips_where"].map(
         lambda where: where and f", flips {where}"
     )
-    table = result.summary[["arm", "metric", "effect", "with doubt", "better", "depends"]]
+    table = result.summary[["arm", "metric", "with doubt", "better", "depends"]]
     page.table(
         table.assign(**{"goes most with": causes.to_numpy()}),
         "The interval with doubt is the effect's at a plausible setting taken at random, and "
@@ -102,9 +103,8 @@ def _settings(page: Page, result: ExperimentResult) -> None:
 
 def _changes(result: ExperimentResult, arm: str) -> str:
     changes = result.experiment.arms[arm].changes
-    return (
-        ", ".join(f"`{key}`: {value_text(value)}" for key, value in changes.items()) or "No change"
-    )
+    texts = (f"`{key}`: {label(value_text(value), 80)}" for key, value in changes.items())
+    return ", ".join(texts) or "No change"
 
 
 def _savings(page: Page, result: ExperimentResult) -> None:

@@ -132,7 +132,7 @@ def canvas(
 
 
 def legend(figure: Figure) -> None:
-    """A legend above the axes, where it can hide nothing, in as many columns as fit."""
+    """A legend outside the axes, where it can hide nothing: above them, or below if titled."""
     handles, labels = figure.axes[0].get_legend_handles_labels()
     entries = dict(zip(labels, handles, strict=True))
 
@@ -144,7 +144,10 @@ def legend(figure: Figure) -> None:
         columns = max(filter(fits, range(1, len(entries) + 1)), default=1)
         figure.set_figheight(figure.get_figheight() + 0.2 * ((len(entries) - 1) // columns))
         room: Look = {"columnspacing": 1, "handlelength": 1.6, "handletextpad": 0.5}
-        figure.legend(entries.values(), entries, loc="outside upper center", ncols=columns, **room)
+        side = "lower" if figure.axes[0].get_title("left") else "upper"
+        figure.legend(
+            entries.values(), entries, loc=f"outside {side} center", ncols=columns, **room
+        )
 
 
 def points(axes: Axes, x: Any, y: Any, colour: str, label: str = "", marker: str = ".") -> None:
