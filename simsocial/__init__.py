@@ -4,7 +4,7 @@ import time
 
 import lazy_loader
 
-__version__ = "0.2.0.dev0"
+__version__ = "0.2.0"
 _imported_at = time.time()  # a source edited after this may not be the one that is running
 
 # Names load on first use, from __init__.pyi, so that `--help` and `check` import no numba or Mesa.
