@@ -9,7 +9,17 @@ from simsocial.jit import inline, jit
 
 Floats = NDArray[np.float64]
 
-_STRIDE = 10  # at least the parameters of any family: a fixed stride lets loops unroll
+_MOST = 9  # parameters in any family
+_LANES = 32  # choices whose outer products are taken side by side, in vector instructions
+_HELD, _PRODUCTS = _LANES, _LANES * (1 + _MOST)  # where those begin, after the scores' sum
+
+
+def powers(greatest: int, exponent: float) -> tuple[Floats, Floats]:
+    """n^exponent and log n, for n from 0 to `greatest`. Both are 0 at n = 0."""
+    logs = np.log(np.maximum(np.arange(greatest + 1), 1))
+    powers = np.exp(exponent * logs)
+    powers[0] = 0
+    return powers, logs
 
 
 def decay_by_age(tau: float, longest: int) -> Floats:
@@ -29,22 +39,41 @@ def multiply(log_sum: float, product: float, chance: float) -> tuple[float, floa
 
 @jit
 def new_sums() -> Floats:
-    """Room for the sum of some scores, and after it for the rows of their outer products."""
-    return np.zeros(_STRIDE * (_STRIDE + 1))
+    """Room for the sum of some scores, for the latest scores, and for their outer products."""
+    return np.zeros(_PRODUCTS + _LANES * _MOST * (_MOST + 1) // 2)
 
 
 @inline
-def add_outer_product(sums: Floats, scores: tuple[float, ...]) -> None:
+def add_scores(sums: Floats, held: int, scores: tuple[float, ...]) -> int:
+    """Add one choice's scores. Returns the new `held`: the choices whose products are not in."""
     for i in range(len(scores)):
         sums[i] += scores[i]
-        for j in range(i + 1):
-            sums[_STRIDE * (i + 1) + j] += scores[i] * scores[j]
+        sums[np.uint32(_HELD + _LANES * i + held)] = scores[i]
+    if held + 1 < _LANES:
+        return held + 1
+    _add_products(sums, len(scores), _LANES)
+    return 0
 
 
 @inline
-def add_sums(sums: Floats, gradient: Floats, information: Floats) -> None:
+def _add_products(sums: Floats, count: int, held: int) -> None:
+    place = _PRODUCTS
+    for one in range(_HELD, _HELD + _LANES * count, _LANES):
+        for other in range(_HELD, one + 1, _LANES):
+            for lane in range(held):
+                product = sums[np.uint64(one + lane)] * sums[np.uint64(other + lane)]
+                sums[np.uint64(place + lane)] += product
+            place += _LANES
+
+
+@inline
+def add_sums(sums: Floats, held: int, gradient: Floats, information: Floats) -> None:
     """Add the sums to the gradient, and to the lower triangle of the information."""
+    _add_products(sums, len(gradient), held)
+    place = _PRODUCTS
     for i in range(len(gradient)):
         gradient[i] += sums[i]
         for j in range(i + 1):
-            information[i, j] += sums[_STRIDE * (i + 1) + j]
+            for lane in range(_LANES):
+                information[i, j] += sums[place + lane]
+            place += _LANES

@@ -65,10 +65,13 @@ def compare(
     informative = np.flatnonzero(forest.sizes > 1)
     test, train = hold_out(informative, held_out, seed)
 
-    fits, scores, in_sample = {}, {}, {}
+    fits: dict[str, Fit] = {}
+    scores, in_sample = {}, {}
     for done, model in enumerate(chosen):
         progress("Fitting models", done, len(chosen))
-        fits[model.name] = fit_threads(likelihood, model, everything)
+        within = [fit for name, fit in fits.items() if model.contains(MODELS[name])]
+        simpler = max(within, key=lambda fit: fit.log_likelihood, default=None)
+        fits[model.name] = fit_threads(likelihood, model, everything, simpler=simpler)
         in_sample[model.name] = likelihood.score(fits[model.name].weights, informative).by_thread
         if len(test):
             trained = fit_threads(likelihood, model, train, fits[model.name], clustered=False)

@@ -167,10 +167,12 @@ def fit_threads(
     threads: Indices,
     near: Fit | None = None,
     clustered: bool = True,
+    simpler: Fit | None = None,
 ) -> Fit:
     """Fit some of a forest's threads, starting from a fit to similar ones if there is one.
 
     A caller that needs only the estimates saves a few passes by leaving out `clustered` errors.
+    Given the fit of a `simpler` model that this one contains, it never ends below that.
     """
     sizes = likelihood.forest.sizes[threads]
     choices, informative = int(np.maximum(sizes - 1, 0).sum()), threads[sizes > 1]
@@ -179,7 +181,7 @@ def fit_threads(
         start = model.point(near.weights), _scaled(near.secants, choices, near.choices)
     # With the exact curvature more digits cost one more pass. Without it, they cost several.
     tolerance = 1e-6 if model.family is Power else 1e-3
-    optimum = _find_optimum(likelihood, model, informative, start, tolerance)
+    optimum = _find_optimum(likelihood, model, informative, start, tolerance, simpler)
     values, model_errors, jacobian = _estimates(model, optimum)
     errors, degrees = model_errors, np.zeros(len(values))
     notes = _notes(likelihood.forest, threads, model, optimum, np.isnan(values))
@@ -216,7 +218,12 @@ def _scaled(secants: tuple[Secant, ...], comments: int, learned_on: int) -> tupl
 
 
 def _find_optimum(
-    likelihood: Likelihood, model: Model, threads: Indices, start: Start | None, tolerance: float
+    likelihood: Likelihood,
+    model: Model,
+    threads: Indices,
+    start: Start | None,
+    tolerance: float,
+    simpler: Fit | None = None,
 ) -> Evaluation:
     """The highest maximum. A fit to a sample gives the start, so all threads are read few times."""
     basis, comments = model.basis, likelihood.forest.sizes[threads].sum()
@@ -239,6 +246,9 @@ def _find_optimum(
         optima = [
             maximise(evaluate, each, bounds, model.family is Power, tolerance) for each in starts
         ]
+        if simpler and all(each.log_likelihood < simpler.log_likelihood - 0.1 for each in optima):
+            within = evaluate(model.point(simpler.weights))
+            optima.append(maximise(evaluate, within, bounds, model.family is Power, tolerance))
     return max(optima, key=lambda optimum: optimum.log_likelihood)
 
 

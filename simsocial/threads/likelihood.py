@@ -12,17 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simsocial.jit import jit
-from simsocial.threads import maturing
-from simsocial.threads.accumulators import (
-    add_outer_product,
-    add_sums,
-    decay_by_age,
-    multiply,
-    new_sums,
-)
+from simsocial.threads import additive, maturing
+from simsocial.threads.accumulators import add_sums, multiply, new_sums, powers
 from simsocial.threads.forest import Forest
 from simsocial.threads.reciprocity import answers_waiting, waiting_replies
-from simsocial.threads.weights import Additive, Maturing, Power, Weights
+from simsocial.threads.weights import Maturing, Power, Weights
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]
@@ -61,16 +55,18 @@ class Likelihood:
         if isinstance(weights, Power):
             kernel: Any = _score_power
             inputs = _power_tables(weights, longest, self._greatest_degree)
-        elif isinstance(weights, Maturing):
-            kernel = maturing.score
-            waiting = self._waiting if with_authors or weights.kappa else np.zeros(0, np.int32)
-            tables = maturing.tables(weights, longest, self._greatest_depth)
-            inputs = (forest.parents, forest.depths, waiting, np.array(weights, float), *tables)
         else:
-            kernel = _score_additive
-            answers = self._answers if with_authors or weights.kappa else np.zeros(0, np.int32)
-            tables = _additive_tables(weights, longest, self._greatest_degree, self._greatest_depth)
-            inputs = (forest.parents, forest.depths, answers, np.array(weights, float), *tables)
+            kernel, by_author = _score_mixture, np.zeros(0, np.int32)
+            if isinstance(weights, Maturing):
+                tables = maturing.tables(weights, longest, self._greatest_depth)
+            else:
+                greatest = self._greatest_degree, self._greatest_depth
+                tables = additive.tables(weights, longest, *greatest)
+            is_maturing = isinstance(weights, Maturing)
+            if with_authors or weights.kappa:
+                by_author = self._waiting if is_maturing else self._answers
+            shape = forest.parents, forest.depths, by_author
+            inputs = (is_maturing, *shape, np.array(weights, float), *tables)
         gradient, information = np.zeros(count), np.zeros((count, count))
         by_thread, gradients = [], []
         for batch in forest.batches(threads):
@@ -98,35 +94,15 @@ class Likelihood:
         return waiting_replies(self.forest)
 
 
-def _powers(greatest: int, exponent: float) -> tuple[Floats, Floats]:
-    """n^exponent and log n, for n from 0 to `greatest`. Both are 0 at n = 0."""
-    logs = np.log(np.maximum(np.arange(greatest + 1), 1))
-    powers = np.exp(exponent * logs)
-    powers[0] = 0
-    return powers, logs
-
-
 def _power_tables(weights: Power, longest: int, degree: int) -> tuple[Floats, Floats]:
     """By degree: the story's weight and log degree; a comment's, and what a reply adds to sums."""
-    root, root_logs = _powers(longest, weights.alpha_root)
-    powers, logs = _powers(degree + 1, weights.alpha_comment)
-    gains = np.diff([powers, powers * logs, powers * logs**2])
+    root, root_logs = powers(longest, weights.alpha_root)
+    weight, logs = powers(degree + 1, weights.alpha_comment)
+    gains = np.diff([weight, weight * logs, weight * logs**2])
     gains[:, 0] = 0  # degree 0 marks the story, whose replies leave the comments' sums alone
     return (
         np.column_stack((root * math.exp(weights.root_bonus), root_logs)),
-        np.column_stack((powers[:-1], logs[:-1], *gains)),
-    )
-
-
-def _additive_tables(
-    weights: Additive, longest: int, degree: int, depth: int
-) -> tuple[Floats, ...]:
-    """Powers and logs by degree and by depth, and the decay of novelty by age."""
-    popularity, logs = _powers(depth, weights.epsilon)
-    return (
-        np.column_stack(_powers(degree + 1, weights.gamma)),
-        np.column_stack((popularity, _powers(depth, weights.delta)[0], logs)),
-        decay_by_age(weights.tau, longest),
+        np.column_stack((weight[:-1], logs[:-1], *gains)),
     )
 
 
@@ -190,75 +166,33 @@ def _score_power(
 
 
 @jit
-def _score_additive(
+def _score_mixture(
     first: Indices,
     threads: Indices,
     parent_degrees: NDArray[np.int32],
     gradient: Floats,
     information: Floats,
     running: Floats,
+    is_maturing: bool,
     parents: NDArray[np.int32],
     depths: NDArray[np.int32],
-    answers: NDArray[np.int32],
+    by_author: NDArray[np.int32],
     weights: Floats,
-    by_degree: Floats,
-    by_depth: Floats,
+    table: Floats,
+    other_table: Floats,
     decay: Floats,
 ) -> Floats:
-    """The information is the sum of the outer products of the choices' scores.
-
-    `popularity` and `novelty` are the sums of the two kinds of weight, and `novelty_tau` and the
-    like are their derivatives. The story counts as a node of depth 1 and, for novelty, degree 1.
-    """
-    alpha, beta, tau, kappa = weights[0], weights[1], weights[2], weights[6]
-    by_thread, per_tau = np.zeros(len(threads)), 1 / tau
-    sums = new_sums()
+    """For weights that are sums, the information sums the outer products of the choices' scores."""
+    by_thread, sums, held = np.zeros(len(threads)), new_sums(), 0
+    inputs = parent_degrees, parents, depths, by_author, weights, table, other_table, decay, sums
     for place in range(len(threads)):
         start, stop = first[threads[place]], first[threads[place] + 1]
-        root_degree, log_sum, product = 1, 0.0, 1.0
-        popularity, popularity_epsilon = 2.0, 0.0
-        novelty, novelty_tau, novelty_delta, novelty_gamma = tau + tau * tau, 1 + 2 * tau, 0.0, 0.0
-        for row in range(start + 1, stop):
-            degree, depth = np.uint32(parent_degrees[row]), np.uint32(depths[row])
-            direct, age = degree == 0, np.uint32(row - start + 1 - parents[row])
-            parent_depth = np.uint32(depth - 1 + direct)
-            waiting = answers[row] if len(answers) else 0
-            depth_log, degree_log = by_depth[parent_depth, 2], by_degree[degree, 1]
-            popular = (degree + direct * root_degree) * by_depth[parent_depth, 0]
-            fresh = decay[age] * by_depth[parent_depth, 1]
-            new = fresh * (by_degree[degree, 0] + direct)
-            weight = alpha * popular + beta * direct + new + kappa * (waiting < 0)
-            own, all_ = 1 / weight, 1 / (alpha * popularity + beta + novelty + kappa * abs(waiting))
-            log_sum, product = multiply(log_sum, product, weight * all_)
-            scores = (
-                popular * own - popularity * all_,
-                direct * own - all_,
-                new * age * per_tau * own - novelty_tau * all_,
-                new * depth_log * own - novelty_delta * all_,
-                alpha * (popular * depth_log * own - popularity_epsilon * all_),
-                new * degree_log * own - novelty_gamma * all_,
-                (waiting < 0) * own - abs(waiting) * all_,
-            )
-            add_outer_product(sums, scores)
-
-            # The parent gains a reply, the new comment joins, and everything ages.
-            root_degree += direct
-            popularity += by_depth[parent_depth, 0] + by_depth[depth, 0]
-            popularity_epsilon += by_depth[parent_depth, 0] * depth_log
-            popularity_epsilon += by_depth[depth, 0] * by_depth[depth, 2]
-            after = fresh * by_degree[degree + 1, 0]
-            gain, newest = after - new, by_depth[depth, 1]
-            novelty_tau = tau * novelty_tau + gain * age + (novelty + gain + newest)
-            novelty = tau * (novelty + gain + newest)
-            novelty_delta = tau * (novelty_delta + gain * depth_log + newest * by_depth[depth, 2])
-            novelty_gamma = tau * (
-                novelty_gamma + after * by_degree[degree + 1, 1] - new * degree_log
-            )
-            # Left alone, these two would decay into subnormal numbers, which are slow.
-            novelty_delta, novelty_gamma = novelty_delta + 1e-200, novelty_gamma + 1e-200
-        by_thread[place] = log_sum + math.log(product)
+        if is_maturing:
+            by_thread[place], held = maturing.score_thread(start, stop, *inputs, held)
+        else:
+            by_thread[place], held = additive.score_thread(start, stop, *inputs, held)
         if len(running):
             for i in range(len(gradient)):
                 running[place, i] = sums[i]
-    add_sums(sums, gradient, information)
+    add_sums(sums, held, gradient, information)
     return by_thread

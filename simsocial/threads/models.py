@@ -56,6 +56,11 @@ class Model:
         """The lowest and the highest value of each free parameter."""
         return np.array([free.bounds for free in self.free], float)
 
+    def contains(self, other: "Model") -> bool:
+        """Whether it frees the same weights as another model does, and more."""
+        own, theirs = ({free.sets for free in model.free} for model in (self, other))
+        return self.family is other.family and own > theirs
+
     def weights(self, point: NDArray[np.float64]) -> Weights:
         """The family's weights at some values of the free parameters."""
         pairs = zip(self.free, point.tolist(), strict=True)

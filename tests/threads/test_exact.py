@@ -136,3 +136,13 @@ def test_a_runs_comments_become_a_forest():
         ((7, 3), (7, 2)),
     }
     assert threads.measure(forest).answer_back_share == 1 / 4
+
+
+def test_a_model_contains_only_those_of_its_family_that_free_less():
+    contained = {
+        name: [other for other in threads.MODELS if model.contains(threads.MODELS[other])]
+        for name, model in threads.MODELS.items()
+    }
+    assert contained["biased"] == ["two_exponents"]
+    assert contained["deepening"] == contained["reciprocity"] == ["t_model", "novelty"]
+    assert contained["maturing_reciprocity"] == ["maturing"]
