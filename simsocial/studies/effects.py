@@ -30,9 +30,9 @@ class Effect(NamedTuple):
     changed_pairs: int
 
 
-def critical_t(freedom: ArrayLike) -> Values:
-    """The half-width of a 95% interval, in standard errors."""
-    return special.stdtrit(freedom, (1 + LEVEL) / 2)
+def critical_t(freedom: ArrayLike, level: float = LEVEL) -> Values:
+    """The half-width of an interval, by default of 95%, in standard errors."""
+    return special.stdtrit(freedom, (1 + level) / 2)
 
 
 def paired_effect(baseline: Values, arm: Values, pilot: int | None = None) -> Effect:

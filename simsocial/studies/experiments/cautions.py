@@ -107,9 +107,11 @@ def _on_unlisted(result: Result) -> Iterator[str]:
 
 
 def _repeated(result: Result) -> set[str]:
-    """Metrics of the first page that, where no list is ranked, only repeat those of promotion."""
-    ranked = any(map(is_ranked, result.experiment.scenarios().values()))
-    return set() if ranked else set(COUNTERPARTS.values())
+    """Where no list is ranked, metrics of the first page and of promotion repeat one another."""
+    if any(map(is_ranked, result.experiment.scenarios().values())):
+        return set()
+    listed = {metric.name for metric in result.metrics}
+    return {name if other in listed else other for name, other in COUNTERPARTS.items()}
 
 
 def _on_promotion(result: Result) -> Iterator[str]:

@@ -70,35 +70,39 @@ def run_experiment(
     study.name = study.name or experiment.name
     experiment = dataclasses.replace(experiment, name=study.name)
     experiment.check_levers(network_given=options.get("network") is not None)
-    plan, compared = experiment.plan, _compared(study, experiment, metrics)
+    plan, compared = experiment.plan, compared_metrics(study, experiment, metrics)
     designs, *others = _designs(study, experiment)
     named = {f"{arm}@{n}": each[arm] for n, each in enumerate(others, 1) for arm in each}
     with study.asked(
-        {"experiment": _keys(experiment) | {"metrics": compared}},
+        {"experiment": keys_of(experiment) | {"metrics": compared}},
         counts={"replications": plan.most_replications},
         free=["experiment"],
         arms=named | designs,
         seed=experiment.seed,
     ):
-        asked, (experiment, horizon) = experiment, settled(study, experiment)
-        if experiment is not asked:
-            designs, *others = _designs(study, experiment)
-        controls_of = _controls(study, experiment, designs[BASELINE])
-        runs, wanted = _replicate(study, experiment, designs, with_standard(compared), controls_of)
-        controls = controls_of(len(runs[BASELINE]))
-        result = ExperimentResult(
-            experiment=experiment,
-            metrics=compared,
-            runs=runs_table(runs),
-            effects=effects_table(runs, compared, plan.precision, controls),
-            wanted=wanted,
-            designs=designs,
-            horizon=horizon,
-            controls=controls,
-        )
-        if others:
-            result = _with_other_settings(study, result, others)
+        result = compare_arms(study, *settled(study, experiment), compared)
         return study.finish(result, {"replications": result.replications})
+
+
+def compare_arms(
+    runner: Runner, experiment: Experiment, horizon: Horizon, compared: tuple[Metric, ...]
+) -> ExperimentResult:
+    """The result of an experiment that is `settled`."""
+    designs, *others = _designs(runner, experiment)
+    controls_of = _controls(runner, experiment, designs[BASELINE])
+    runs, wanted = _replicate(runner, experiment, designs, with_standard(compared), controls_of)
+    controls = controls_of(len(runs[BASELINE]))
+    result = ExperimentResult(
+        experiment=experiment,
+        metrics=compared,
+        runs=runs_table(runs),
+        effects=effects_table(runs, compared, experiment.plan.precision, controls),
+        wanted=wanted,
+        designs=designs,
+        horizon=horizon,
+        controls=controls,
+    )
+    return _with_other_settings(runner, result, others) if others else result
 
 
 def settled(runner: Runner, experiment: Experiment) -> tuple[Experiment, Horizon]:
@@ -128,21 +132,21 @@ def _further(base: Horizon, others: list[Horizon]) -> list[str]:
     return [f"In setting {new.index(most) + 1}: {text}" for text in most]
 
 
-def _designs(study: Study, experiment: Experiment) -> list[dict[str, Design]]:
+def _designs(runner: Runner, experiment: Experiment) -> list[dict[str, Design]]:
     """Each arm's design at each setting, the base first."""
     return [
-        {name: study.inputs.design(arm) for name, arm in experiment.scenarios(setting).items()}
+        {name: runner.inputs.design(arm) for name, arm in experiment.scenarios(setting).items()}
         for setting in range(1 + len(experiment.doubt.others))
     ]
 
 
 def _with_other_settings(
-    study: Study, result: ExperimentResult, designs: list[dict[str, Design]]
+    runner: Runner, result: ExperimentResult, designs: list[dict[str, Design]]
 ) -> ExperimentResult:
     experiment, metrics = result.experiment, with_standard(result.metrics)
     count = experiment.replications_elsewhere(result.replications)
     runs = [
-        study.run(
+        runner.run(
             arms, seeds_at(experiment, n, count), metrics, stage=f"setting {n} of {len(designs)}"
         )
         for n, arms in enumerate(designs, 1)
@@ -158,14 +162,14 @@ def _with_other_settings(
     )
 
 
-def _controls(study: Study, experiment: Experiment, baseline: Design) -> Callable[[int], Values]:
+def _controls(runner: Runner, experiment: Experiment, baseline: Design) -> Callable[[int], Values]:
     """A function that gives the control variates of so many first replications, if any are used."""
     if not experiment.plan.controls or experiment.plan.most_replications < LEAST_RUNS:
         return lambda count: np.empty((count, 0))
     from simsocial.studies.experiments.controls import Controls  # which loads the simulator
 
     controls = Controls(baseline)
-    return lambda count: controls.of(seeds_at(experiment, 0, count), study.progress)
+    return lambda count: controls.of(seeds_at(experiment, 0, count), runner.progress)
 
 
 def effects_table(
@@ -218,7 +222,7 @@ def _load(
     return source
 
 
-def _keys(experiment: Experiment) -> dict[str, Any]:
+def keys_of(experiment: Experiment) -> dict[str, Any]:
     """The keys of a file for this experiment, with its base resolved."""
     named = ("description", "arms", "sweep", "replications", "precision", "controls")
     keys = {name: getattr(experiment.plan, name) for name in named}
@@ -229,13 +233,13 @@ def _keys(experiment: Experiment) -> dict[str, Any]:
     return plain(keys | {"base": experiment.arms[BASELINE].scenario, "seed": experiment.seed})
 
 
-def _compared(
-    study: Study, experiment: Experiment, metrics: Iterable[Named] | None
+def compared_metrics(
+    runner: Runner, experiment: Experiment, metrics: Iterable[Named] | None
 ) -> tuple[Metric, ...]:
     """The metrics to compare. The one that must be precise is among them, and leads by default."""
     plan = experiment.plan
     metrics = plan.metrics if metrics is None else metrics
-    listed = None if metrics is None else study.inputs.metrics(metrics)
+    listed = None if metrics is None else runner.inputs.metrics(metrics)
     chosen = for_sites(listed, experiment.scenarios().values())
     if plan.precision is None:
         return chosen
@@ -244,7 +248,7 @@ def _compared(
 
 
 def _replicate(
-    study: Study,
+    runner: Runner,
     experiment: Experiment,
     designs: dict[str, Design],
     metrics: tuple[Metric, ...],
@@ -254,11 +258,11 @@ def _replicate(
     precision, most = experiment.plan.precision, experiment.plan.most_replications
     seeds = seeds_at(experiment, 0, most)
     if precision is None:
-        return study.run(designs, seeds, metrics), None
-    pilot = study.run(designs, seeds[: precision.pilot], metrics, stage="running the pilot")
+        return runner.run(designs, seeds, metrics), None
+    pilot = runner.run(designs, seeds[: precision.pilot], metrics, stage="running the pilot")
     baseline, *arms = (each[precision.metric] for each in pilot.values())
     wanted = max(
         controlled_pairs_needed(arm - baseline, precision.within, controls_of, most) for arm in arms
     )
-    rest = study.run(designs, seeds[precision.pilot : math.ceil(min(wanted, most))], metrics)
+    rest = runner.run(designs, seeds[precision.pilot : math.ceil(min(wanted, most))], metrics)
     return {arm: runs.followed_by(rest[arm]) for arm, runs in pilot.items()}, wanted
