@@ -2,10 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c requirements.lock
 
-.PHONY: run test verify lint papers benchmarks lock
+.PHONY: run explore test verify lint papers benchmarks lock
 
 run: .venv/installed  ## Simulate digg-2006, and write its tables and report under results/
 	$(BIN)/simsocial run digg-2006
+
+explore: .venv/installed-explore  ## Open the explorer in a browser, on SCENARIO if it is given
+	$(BIN)/simsocial explore $(SCENARIO)
 
 test: .venv/installed-dev  ## The tests that take under five minutes
 	$(BIN)/pytest -n auto --dist loadfile

@@ -1,3 +1,4 @@
+from . import explorer as explorer
 from . import networks as networks
 from . import report as report
 from . import results as results
@@ -6,6 +7,7 @@ from . import studies as studies
 from . import threads as threads
 from . import voting as voting
 from .errors import InputError as InputError
+from .explorer.launch import explore as explore
 from .report.run import save_run as save_run
 from .results.stored import open_result as open_result
 from .results.stored_runs import open_run as open_run

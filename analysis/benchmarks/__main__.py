@@ -15,6 +15,7 @@ AREAS = (
     "commands",
     "inputs",
     "studies",
+    "explorer",
     "threads",
     "thread_page",
     "voting",

@@ -14,6 +14,7 @@ _MODULES = [
     "run",
     "scenarios",
     "studies",
+    "explore",
     "search",
     "plan",
     "calibrate",

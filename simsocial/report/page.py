@@ -126,7 +126,8 @@ class Page:
         self.blocks[-1]["figures"].append({"kind": kind, **content})
 
 
-def _prose(text: str) -> Markup:
+def prose(text: str) -> Markup:
+    """Text as HTML, in which only `backticks` mean something."""
     return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(words.printable(text)))))
 
 
@@ -144,5 +145,5 @@ def _template() -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(prose=_prose, breakable=_breakable, printable=words.printable)
+    environment.filters.update(prose=prose, breakable=_breakable, printable=words.printable)
     return environment.get_template("page.html")

@@ -47,7 +47,7 @@ def values(node: Node) -> str:
         return ", ".join(f"`{choice}`" for choice in node["enum"])
     words = {"integer": "whole number", "boolean": "true or false", "string": "text"}
     words |= {"array": "list", "object": "mapping"}
-    kind = node.get("unit") or words.get(node.get("type", ""), node.get("type", "id"))
+    kind: Any = node.get("unit") or words.get(node.get("type", ""), node.get("type", "id"))
     limits = [
         f"{sign} {figure(node[bound])}"
         for bound, sign in zip(BOUNDS.values(), "≥>≤<", strict=True)

@@ -23,6 +23,7 @@ MESA_TESTS = ["site/test_mesa.py", "site/test_engines.py", "site/test_theory.py"
 LIBRARY_TESTS = [
     "tables/test_reading.py",
     "tables/test_values.py",
+    "explorer/test_server.py",
     "networks/test_edge_lists.py",
     "scenario/test_refusals.py",
     "search/test_search.py::test_it_finds_a_known_optimum_on_the_edge_of_a_constraint",
@@ -57,9 +58,10 @@ def interpreter(newer):
 
 
 def install_lowest_versions(install, python, folder):
-    """Install each direct dependency, Dask included, at the lowest version that is declared."""
+    """Install each direct dependency, extras included, at the lowest version declared."""
     file = ROOT / "pyproject.toml"
-    options = ["--extra", "cluster", "--resolution", "lowest-direct", "--only-binary", ":all:"]
+    options = ["--extra", "cluster", "--extra", "explore"]
+    options += ["--resolution", "lowest-direct", "--only-binary", ":all:"]
     run(*install, "-r", file, *options, cwd=folder)
     if sys.version_info[:2] > (3, 11):  # some of them have no wheels for a later Python
         return
@@ -68,7 +70,8 @@ def install_lowest_versions(install, python, folder):
     )
     installed = {canonicalize_name(each["name"]): Version(each["version"]) for each in listed}
     project = tomllib.loads(file.read_text())["project"]
-    for text in project["dependencies"] + project["optional-dependencies"]["cluster"]:
+    extras = project["optional-dependencies"]
+    for text in project["dependencies"] + extras["cluster"] + extras["explore"]:
         requirement = Requirement(text)
         floors = [Version(each.version) for each in requirement.specifier if each.operator == ">="]
         assert floors == [installed[canonicalize_name(requirement.name)]], text

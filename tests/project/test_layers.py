@@ -16,7 +16,8 @@ PACKAGE = Path(simsocial.__file__).parent
 # Packages that share a line know nothing of each other. Everything else is shared ground.
 LAYERS = [
     {"__main__"},
-    {"cli", "explorer"},
+    {"cli"},
+    {"explorer"},
     {"report"},
     {"studies"},
     {"running"},

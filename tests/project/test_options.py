@@ -83,6 +83,7 @@ LINES = [
     f"sensitivity site.yaml {SHORT} --vary stories.rate=1..5 --effect interface.promotion.votes=3 "
     "--method screening --samples 8 --cluster CLUSTER",
     "check best.yaml",
+    "explore site.yaml --set users.count=500 --port 0 --no-browser --workers 1 --allow-code",
     "grow slashdot --threads 9 --size 5 --csv --set seed=2 --seed 3 --out OUT --json",
     "grow slashdot --like comments.csv --column author=who --parentless comments --encoding cp1252",
     f"solve --interest 0.2 --fans 3 --hours 6 --fan-interest 0.3 --submitted-at 2 {EQUATION} "
@@ -184,6 +185,7 @@ def cluster():
 @pytest.mark.parametrize("line", LINES, ids=lambda line: line[:50])
 def test_a_line_runs(line, folder, tmp_path, monkeypatch, capsys, request):
     monkeypatch.chdir(folder)
+    monkeypatch.setattr("simsocial.explorer.launch.Explorer.wait", lambda self: None)
     words = [tmp_path / "out" if word == "OUT" else word for word in shlex.split(line)]
     words = [request.getfixturevalue("cluster") if word == "CLUSTER" else word for word in words]
     code, printed = invoke(words), capsys.readouterr()

@@ -1,0 +1,109 @@
+"""What the page says of a story and of an effect."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+import simsocial
+from simsocial.explorer.views import answer, pages, story
+from simsocial.metrics import METRICS
+from simsocial.running import Runner
+from simsocial.running.inputs import Inputs
+from simsocial.studies import run_experiment
+from simsocial.studies.experiments.recording import Recording, in_other_worlds
+from simsocial.studies.variance.result import seeds_of
+from tests.explorer.sites import VOTES, typed
+
+
+def recording(site, values=None):
+    return Recording.of(Inputs().design(site.with_values(values or {})), 3)
+
+
+@pytest.fixture(scope="module")
+def run(opening):
+    return recording(opening.scenario)
+
+
+def test_a_page_is_the_list_that_the_site_had_at_that_hour(run):
+    site = simsocial.Site(run.scenario, 3)
+    site.run_until(30)
+    page = run.page("front", 30.2)
+    assert len(page) > 5
+    assert page["story"].tolist() == site.front.ids[: len(page)].tolist()
+    assert page["votes"].tolist() == site.front.votes[: len(page)].tolist()
+
+
+def test_a_life_ends_at_the_storys_counts_and_passes_through_its_ranks(run):
+    row = next(run.page("front", 30).iloc[3:].itertuples())
+    life, final = run.life(row.story), simsocial.simulate(run.scenario, 3).stories.loc[row.story]
+    assert life.votes["simulated"].iloc[[0, -1]].tolist() == [1, final["votes"]]
+    assert life.thread.comments == final["comments"]
+    assert life.ranks.loc[np.isclose(life.ranks["age"], row.age), "rank"].tolist() == [4]
+
+
+def test_the_rate_equation_is_drawn_only_where_it_applies(run):
+    runs = {"baseline": run, "ranked": recording(run.scenario, {"interface.ranking": "reddit_hot"})}
+    lives = {name: each.life(60) for name, each in runs.items()}
+    assert ["equation" in life.votes for life in lives.values()] == [True, False]
+    assert "It applies only to “Baseline”" in story.lives(60, lives, runs)
+
+
+def test_other_worlds_keep_the_story_and_change_its_readers(run):
+    best = run.stories["votes"].idxmax()
+    with Runner(workers=1) as runner:
+        fates = in_other_worlds(runner, {"": run.scenario}, 3, best)[""]
+    first = simsocial.simulate(run.scenario, seeds_of(3, "world", 1)).stories.loc[best]
+    assert (first["interest"], first["votes"]) == (
+        run.stories.at[best, "interest"],
+        fates["votes"][0],
+    )
+    assert fates["votes"].nunique() > 1
+
+
+@pytest.mark.parametrize(
+    ("values", "alike"),
+    [({VOTES: 9}, True), ({"stories.rate": 5}, False), ({"users.visit_rate": 50}, False)],
+)
+def test_the_same_stories_and_readers_are_claimed_only_if_true(run, values, alike):
+    runs = {"baseline": run, "new": recording(run.scenario, values)}
+    html = pages.side_by_side(runs, ["new"], "front", 30, np.nan)
+    assert ("on the same stories and readers" in html) == alike
+
+
+def test_a_catalogue_has_pages_and_stories_too():
+    runs = {"baseline": recording(simsocial.load_scenario("musiclab"))}
+    assert "Story" in pages.side_by_side(runs, [], "nowhere", np.inf, np.nan)
+    assert "Story 3" in story.lives(3, {"baseline": runs["baseline"].life(3)}, runs)
+
+
+@pytest.mark.parametrize(
+    ("metric", "values", "word", "remark"),
+    [
+        ("mean_votes", {}, "Better", ""),
+        ("first_page_age", {}, "Worse", ""),
+        ("vote_gini", {}, "Higher", ""),
+        ("mean_votes", {"baseline": 1000}, "Better", "by under 1%"),
+        ("mean_votes", {"baseline": 1000, "doubt_low": 1, "doubt_high": 50}, "Better", ""),
+        ("mean_votes", {"significant": False}, "Not clear", ""),
+        ("mean_votes", {"significant": False, "changed_pairs": 0}, "No change", ""),
+        ("mean_votes", {"doubt_low": -1, "doubt_high": 5}, "In doubt", ""),
+        ("mean_votes", {"flips": True, "chance_better": 0.6}, "Depends", "chance of better: 60%"),
+        ("mean_votes", {"pairs": 0}, "Not defined", ""),
+    ],
+)
+def test_a_verdict_follows_its_row(metric, values, word, remark):
+    row = dict(baseline=10, difference=2, low=1, high=3, significant=True, pairs=9, changed_pairs=9)
+    row = answer.Row(SimpleNamespace(**row | values), METRICS[metric], early=False)
+    assert (row.verdict[0], row.remark) == (word, remark)
+
+
+def test_no_number_comes_before_the_word_that_other_settings_are_unchecked(state):
+    changed = typed(state, VOTES, "9").edited({"pairs": "3"})
+    doubted = changed.edited({"doubt.users.visit_rate": "[30, 50]"}).plan.experiment
+    base = run_experiment(changed.plan.experiment, workers=1)
+    assert any("--set" in caution for caution in base.cautions)
+    regions = answer.regions(doubted, base)
+    assert regions["answer"].lstrip().startswith('<p id="unchecked"')
+    assert "Done" not in regions["status"]
+    assert "--set" not in regions["answer"]
