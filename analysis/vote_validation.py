@@ -5,11 +5,13 @@ The methods were tuned on runs with seeds 101 to 110. Those scored here are othe
 
 import os
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pandas as pd
 
 from simsocial import studies, voting
+from simsocial.voting.forecasting import features
 
 SITES = ("digg-2006", "well-mixed")
 
@@ -43,7 +45,11 @@ def hacker_news(path: Path) -> pd.DataFrame:
     history = voting.read_votes(path)
     april = pd.Timestamp("2021-04-01").timestamp() / 3600
     later, past = voting.split(history, np.mean(history.stories.submitted_at < april))
-    return side_by_side({f"{h} h": voting.predict(later, past, hours=h) for h in (1, 4, 12)})
+    found = {f"{h} h": voting.predict(later, past, hours=h) for h in (1, 4, 12)}
+    with mock.patch.object(features, "_extrapolate", lambda early, *_: early.votes):
+        for h in (1, 4, 12):
+            found[f"{h} h, without the equation"] = voting.predict(later, past, hours=h)
+    return side_by_side(found)
 
 
 def side_by_side(predictions: dict[str, voting.Prediction]) -> pd.DataFrame:
