@@ -7,7 +7,7 @@ import typer
 
 from simsocial.cli import options, output
 from simsocial.cli.app import app
-from simsocial.cli.conduct import conduct
+from simsocial.cli.run_study import run_study
 from simsocial.errors import InputError
 
 
@@ -45,7 +45,7 @@ def calibrate(
     from simsocial import report, studies
     from simsocial.scenario import parse_settings
 
-    result = conduct(
+    result = run_study(
         studies.calibrate,
         report.calibration_page,
         as_json,

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from simsocial.cli import options
 from simsocial.cli.app import app
-from simsocial.cli.conduct import conduct
+from simsocial.cli.run_study import run_study
 
 
 @app.command()
@@ -35,7 +35,7 @@ def explain(
 
     from simsocial import report, studies
 
-    conduct(
+    run_study(
         studies.explain_gap,
         report.gap_page,
         as_json,

@@ -7,7 +7,7 @@ import typer
 
 from simsocial.cli import options, output, vote_inputs
 from simsocial.cli.app import app
-from simsocial.cli.conduct import conduct
+from simsocial.cli.run_study import run_study
 
 
 @app.command("plan-test")
@@ -77,7 +77,7 @@ def plan_test(
     from simsocial import report, studies, tables
     from simsocial.scenario import parse_settings
 
-    plan = conduct(
+    plan = run_study(
         studies.plan_test,
         report.plan_page,
         as_json,

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 Answer = TypeVar("Answer", bound="Result")
 
 
-def conduct(
+def run_study(
     study: Callable[..., Answer], page: Callable[[Answer], Any], as_json: bool, **arguments: Any
 ) -> Answer:
     """Call a study's function, save its result with the report that `page` makes, and print it.

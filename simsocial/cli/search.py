@@ -7,7 +7,7 @@ import typer
 
 from simsocial.cli import options
 from simsocial.cli.app import app
-from simsocial.cli.conduct import conduct
+from simsocial.cli.run_study import run_study
 
 Vary = Annotated[
     list[str] | None,
@@ -76,7 +76,7 @@ def search(
 
     keys |= dict(search=file, metrics=metrics or None, allow_code=allow_code)
     where: dict[str, Any] = dict(workers=workers, cluster=cluster, out=out)
-    conduct(studies.search_designs, report.search_page, as_json, **keys, **where)
+    run_study(studies.search_designs, report.search_page, as_json, **keys, **where)
 
 
 @app.command()
@@ -129,4 +129,4 @@ def sensitivity(
 
     keys |= dict(analysis=file, metrics=metrics or None, allow_code=allow_code)
     where: dict[str, Any] = dict(workers=workers, cluster=cluster, out=out)
-    conduct(studies.study_sensitivity, report.sensitivity_page, as_json, **keys, **where)
+    run_study(studies.study_sensitivity, report.sensitivity_page, as_json, **keys, **where)

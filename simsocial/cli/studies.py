@@ -9,7 +9,7 @@ import typer
 
 from simsocial.cli import options, output
 from simsocial.cli.app import app
-from simsocial.cli.conduct import conduct
+from simsocial.cli.run_study import run_study
 from simsocial.errors import InputError
 
 
@@ -92,7 +92,7 @@ def experiment(
         {"experiment": file, "overrides": overrides, **keys} if stored else {"experiment": loaded}
     )
     where: dict[str, Any] = dict(workers=workers, cluster=cluster, out=out, allow_code=allow_code)
-    conduct(studies.run_experiment, report.experiment_page, as_json, **given, **where)
+    run_study(studies.run_experiment, report.experiment_page, as_json, **given, **where)
     return None
 
 
@@ -149,7 +149,7 @@ def variance(
 
     from simsocial import report, studies
 
-    conduct(
+    run_study(
         studies.study_variance,
         report.variance_page,
         as_json,

@@ -10,7 +10,7 @@ from simsocial.cli import options, output
 from simsocial.cli import vote_inputs as reading
 from simsocial.cli.app import fit
 from simsocial.cli.calibrate import keys_to_tune
-from simsocial.cli.conduct import conduct
+from simsocial.cli.run_study import run_study
 
 
 @fit.command("site")
@@ -85,7 +85,7 @@ def fit_site(
         given = {"columns": reading.link_columns(network_columns), "encoding": encoding}
         overrides["network"] |= {key: value for key, value in given.items() if value}
     stored = len(files) == 1 and (files[0].is_dir() or files[0].name == "manifest.json")
-    result = conduct(
+    result = run_study(
         studies.fit_site,
         report.twin_page,
         as_json,

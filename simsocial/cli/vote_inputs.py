@@ -95,7 +95,7 @@ def parameters_of(scenario: "Scenario", given: list[str] | None) -> "Parameters"
     from simsocial.scenario.mistakes import suggest
     from simsocial.voting import Parameters
 
-    parameters, changes = Parameters.from_scenario(scenario), parse_settings(given)
+    parameters, changes = Parameters.from_scenario(scenario), parse_settings(given, "--parameter")
     for name, value in changes.items():
         if name not in vars(parameters):
             fix = suggest(name, [*vars(parameters)])

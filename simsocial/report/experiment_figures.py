@@ -15,9 +15,10 @@ from simsocial.metrics import Metric
 from simsocial.report import style
 from simsocial.report.style import BLUE, COLOURS, GREY, INK, ORANGE, Chart, canvas, label, styled
 from simsocial.scenario.experiment_schema import BASELINE
+from simsocial.scenario.keys import value_at
 from simsocial.scenario.labels import short_keys, value_text
 from simsocial.scenario.mistakes import suggest
-from simsocial.scenario.ranges import is_number, value_at
+from simsocial.scenario.ranges import is_number
 from simsocial.studies.effects import controlled_effect
 from simsocial.studies.experiments.factors import Factor, factors_of
 from simsocial.studies.experiments.result import ExperimentResult

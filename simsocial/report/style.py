@@ -144,10 +144,8 @@ def legend(figure: Figure) -> None:
         columns = max(filter(fits, range(1, len(entries) + 1)), default=1)
         figure.set_figheight(figure.get_figheight() + 0.2 * ((len(entries) - 1) // columns))
         room: Look = {"columnspacing": 1, "handlelength": 1.6, "handletextpad": 0.5}
-        side = "lower" if figure.axes[0].get_title("left") else "upper"
-        figure.legend(
-            entries.values(), entries, loc=f"outside {side} center", ncols=columns, **room
-        )
+        place: Any = f"outside {'lower' if figure.axes[0].get_title('left') else 'upper'} center"
+        figure.legend(entries.values(), entries, loc=place, ncols=columns, **room)
 
 
 def points(axes: Axes, x: Any, y: Any, colour: str, label: str = "", marker: str = ".") -> None:

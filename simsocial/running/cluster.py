@@ -19,7 +19,7 @@ from distributed.utils import silence_logging_cmgr
 from simsocial.errors import InputError
 from simsocial.running.executors import Executor, WorkerLost
 from simsocial.running.fingerprints import engine_fingerprint
-from simsocial.running.parcels import Task, pack_shared, pack_task, perform
+from simsocial.running.pickling import Task, pack_shared, pack_task, perform
 
 CONNECT_SECONDS = 10
 
@@ -44,7 +44,7 @@ class Cluster(Executor):
             ) from None
         self._count, self._counted_at = 0, -1.0
         self._pool: Any = None
-        self._parcels: dict[str, str] = {}  # the plugin that holds each shared object
+        self._plugins: dict[str, str] = {}  # the plugin that holds each shared object
         self._keys: dict[int, str] = {}
 
     @property
@@ -58,21 +58,21 @@ class Cluster(Executor):
     def prepare(self, shared: Mapping[str, Any], most_workers: int) -> None:
         self._keys = {id(thing): key for key, thing in shared.items()}
         self._pool = self._pool or self._client.get_executor(pure=False)
-        if lacking := {key: shared[key] for key in shared.keys() - self._parcels.keys()}:
-            parcel = _Parcel(pack_shared(lacking))
+        if lacking := {key: shared[key] for key in shared.keys() - self._plugins.keys()}:
+            plugin = _SharedObjects(pack_shared(lacking))
             try:
                 with _explaining():
-                    self._client.register_plugin(parcel)
+                    self._client.register_plugin(plugin)
             except ImportError as error:
                 raise InputError(
                     f"A worker of the cluster lacks this version of simsocial: {error}"
                 ) from None
-            self._parcels |= dict.fromkeys(lacking, parcel.name)
+            self._plugins |= dict.fromkeys(lacking, plugin.name)
 
     def submit(self, task: Task) -> Future[Any]:
-        parcels = list({self._parcels[key] for key in self._keys.values()})
+        plugins = list({self._plugins[key] for key in self._keys.values()})
         with _explaining():
-            return self._pool.submit(_perform, parcels, pack_task(task, self._keys))
+            return self._pool.submit(_perform, plugins, pack_task(task, self._keys))
 
     def result(self, future: Future[Any]) -> Any:
         try:
@@ -84,9 +84,9 @@ class Cluster(Executor):
     def release(self) -> None:
         if self._pool and self._client.status == "running":
             self._pool.shutdown(wait=False)
-            for name in set(self._parcels.values()):
+            for name in set(self._plugins.values()):
                 self._client.unregister_worker_plugin(name)
-        self._pool, self._parcels = None, {}
+        self._pool, self._plugins = None, {}
 
     def close(self) -> None:
         with silence_logging_cmgr(logging.CRITICAL):  # it logs a traceback if the scheduler is gone
@@ -104,7 +104,7 @@ def _explaining() -> Iterator[None]:
         ) from None
 
 
-class _Parcel(distributed.WorkerPlugin):
+class _SharedObjects(distributed.WorkerPlugin):
     """Shared objects, which Dask hands once to each worker, and to any that joins or restarts."""
 
     def __init__(self, packed: bytes) -> None:
@@ -122,6 +122,6 @@ class _Parcel(distributed.WorkerPlugin):
         return cloudpickle.loads(self.packed)
 
 
-def _perform(parcels: list[str], task: bytes) -> Any:
+def _perform(names: list[str], task: bytes) -> Any:
     plugins: Any = distributed.get_worker().plugins
-    return perform(task, ChainMap(*(plugins[name].shared for name in parcels)))
+    return perform(task, ChainMap(*(plugins[name].shared for name in names)))

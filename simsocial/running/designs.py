@@ -83,14 +83,16 @@ def warm_up(designs: Collection[Design], compiled: set[str]) -> None:
 
     `compiled` holds the sets of rules that have been, and is added to.
     """
-    _rehearse("compiled")
+    _compile_engine("compiled")
     if any(design.scenario.users.classes for design in designs):
-        _rehearse("agents")  # Python users enter the compiled rules by doors of their own
+        _compile_engine(
+            "agents"
+        )  # Python users enter the compiled rules by entry points of their own
     for design in designs:
         if (rules := repr(_switches(design.scenario))) not in compiled:
             compiled.add(rules)
             with contextlib.suppress(InputError):  # its runs will say what is wrong
-                _rehearse_rules(design.scenario)
+                _compile_rules(design.scenario)
 
 
 def _switches(value: Any) -> Any:
@@ -102,7 +104,7 @@ def _switches(value: Any) -> Any:
     return (value == 0, value == 1) if isinstance(value, int | float) else value
 
 
-def _rehearse_rules(scenario: Scenario) -> None:
+def _compile_rules(scenario: Scenario) -> None:
     """Set up a small site with the same rules. Run it briefly, unless that calls a user's code."""
     users = scenario.users.model_copy(update={"count": 30, "classes": ()})
     stories = scenario.stories.model_copy(update={"planted": ()})
@@ -115,7 +117,7 @@ def _rehearse_rules(scenario: Scenario) -> None:
 
 
 @functools.cache
-def _rehearse(engine: str) -> None:
+def _compile_engine(engine: str) -> None:
     lively = {
         "users": {"count": 30, "visit_rate": 30, "friends_rate": 1},
         "time": {"warmup": 0, "duration": 1},

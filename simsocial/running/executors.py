@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from concurrent.futures import Future
 from typing import Any
 
-from simsocial.running.parcels import Task
+from simsocial.running.pickling import Task
 
 
 class WorkerLost(Exception):

@@ -25,7 +25,7 @@ import psutil
 import threadpoolctl
 
 from simsocial.running.executors import Executor, WorkerLost
-from simsocial.running.parcels import Task, pack_shared, pack_task, perform
+from simsocial.running.pickling import Task, pack_shared, pack_task, perform
 
 
 class Processes(Executor):
@@ -58,7 +58,7 @@ class Processes(Executor):
         self._idle = queue.SimpleQueue()
         for worker in self._pool:
             if lacking := {key: shared[key] for key in shared.keys() - worker.holds}:
-                worker.parcels.append(pack_shared(lacking))
+                worker.payloads.append(pack_shared(lacking))
                 worker.holds |= lacking.keys()
             self._idle.put(worker)
 
@@ -94,7 +94,7 @@ class _Worker:
 
     def __init__(self, fork: bool, shared: Mapping[str, Any]) -> None:
         self.holds = set(shared)
-        self.parcels: list[bytes] = []
+        self.payloads: list[bytes] = []
         """Shared objects, to go with its next task."""
         self._lost = False
         context: Any = (
@@ -113,9 +113,9 @@ class _Worker:
         return not self._lost and self.process.is_alive()
 
     def compute(self, task: bytes) -> Any:
-        parcels, self.parcels = self.parcels, []
+        payloads, self.payloads = self.payloads, []
         try:
-            self._pipe.send((parcels, task))
+            self._pipe.send((payloads, task))
             result, error = self._pipe.recv()
         except (EOFError, OSError):
             self._lost = True
@@ -157,11 +157,11 @@ def _serve(pipe: Connection, shared: dict[str, Any], parent: int) -> None:
     answer: tuple[Any, Exception | None]
     with contextlib.suppress(EOFError, ConnectionError):  # the parent has gone
         while True:
-            parcels, task = pipe.recv()
+            payloads, task = pipe.recv()
             try:
-                for parcel in parcels:
-                    shared |= cloudpickle.loads(parcel)
-                if parcels or not limited:  # a parcel can import a library with its own threads
+                for payload in payloads:
+                    shared |= cloudpickle.loads(payload)
+                if payloads or not limited:  # a payload can import a library with its own threads
                     limited = bool(threadpoolctl.threadpool_limits(1))  # workers fill the cores
                 answer = perform(task, shared), None
             except Exception as error:

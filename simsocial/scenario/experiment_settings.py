@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from simsocial.errors import InputError
 from simsocial.scenario.experiment_schema import BASELINE
-from simsocial.scenario.keys import Where, under
-from simsocial.scenario.ranges import Distribution, Range, value_at
+from simsocial.scenario.keys import Where, under, value_at
+from simsocial.scenario.ranges import Distribution, Range
 from simsocial.scenario.schema import Scenario
 from simsocial.scenario.settings import without
 

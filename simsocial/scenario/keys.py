@@ -37,6 +37,18 @@ def related(one: Key, other: Key) -> bool:
     return one[: len(other)] == other[: len(one)]
 
 
+def value_at(whole: Any, key: str, absent: Any = None) -> Any:
+    """What a scenario holds at a dotted key, or `absent` if that belongs to another `kind`."""
+    for word in split(key):
+        if isinstance(whole, list | tuple):
+            whole = whole[int(word)] if word.isdecimal() and int(word) < len(whole) else absent
+        elif isinstance(whole, dict):
+            whole = whole.get(word, absent)
+        else:
+            whole = getattr(whole, word, absent)
+    return whole
+
+
 def sections_in(annotation: Any) -> list[type[BaseModel]]:
     """The sections that a key of this type can hold, alone or in a list."""
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):

@@ -4,11 +4,11 @@ A study of one would report "no effect", or the effect of a site that has stoppe
 had learnt something about the design.
 """
 
-import functools
 import itertools
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+from simsocial.scenario.keys import value_at
 from simsocial.scenario.own_rules import formulas, list_rules
 from simsocial.scenario.schema import Scenario
 from simsocial.scenario.users import NO_DOWNVOTES, STOCK_COMMENT
@@ -40,9 +40,7 @@ class IdleLever(NamedTuple):
 
 
 def _value(scenario: Scenario, key: str) -> Any:
-    """A key's value, or `_ABSENT` if it belongs to another `kind`."""
-    words = key.split(".")
-    return functools.reduce(lambda part, word: getattr(part, word, _ABSENT), words, scenario)
+    return value_at(scenario, key, _ABSENT)
 
 
 def promotes_everything(site: Scenario) -> bool:

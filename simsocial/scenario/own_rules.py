@@ -1,6 +1,5 @@
 """Where a scenario holds rules of its author's, and whether their names mean something."""
 
-import functools
 import keyword
 import re
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from simsocial.scenario.facts import Fact, Scope, facts_of
 from simsocial.scenario.formulas import FUNCTIONS, Use, parse
 from simsocial.scenario.interface import STOCK_PAGES, FormulaPromotion, FormulaRanking
+from simsocial.scenario.keys import value_at
 from simsocial.scenario.mistakes import suggest
 from simsocial.scenario.pages import FormulaFeed
 from simsocial.scenario.units import Conflict
@@ -109,7 +109,7 @@ def _check_options(scenario: Any, uses: list[Use]) -> None:
     for key, within in sections.items():
         if not any(use.is_python for use in within):
             named = [name for use in within for name in parse(str(use.source)).names]
-            for option in section_at(scenario, key).options:
+            for option in value_at(scenario, key).options:
                 if option not in named:
                     fix = suggest(option, named, "names in it") if named else "Remove it."
                     cause = f"the formula does not name this option. {fix}"
@@ -120,17 +120,8 @@ def own_options(scenario: Any, use: Use) -> dict[str, float]:
     """The options that were written for this formula alone."""
     if use.key.startswith("variables."):
         return {}  # its section's formulas share them
-    return section_at(scenario, _section_of(use)).options
+    return value_at(scenario, _section_of(use)).options
 
 
 def _section_of(use: Use) -> str:
     return use.key if use.key.startswith("users.") else use.key.rpartition(".")[0]
-
-
-def section_at(scenario: Any, key: str) -> Any:
-    """The value of a dotted key."""
-    return functools.reduce(
-        lambda at, word: at[word] if isinstance(at, dict) else getattr(at, word),
-        key.split("."),
-        scenario,
-    )

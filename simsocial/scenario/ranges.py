@@ -1,6 +1,5 @@
 """The values that a scenario key may take in a study: a range, a distribution or a list."""
 
-import functools
 import math
 import re
 from collections.abc import Iterable, Mapping
@@ -12,7 +11,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from simsocial.errors import InputError
 from simsocial.scenario import mistakes
-from simsocial.scenario.keys import Key, Where, split
+from simsocial.scenario.keys import Key, Where, split, value_at
 from simsocial.scenario.schema import Scenario
 from simsocial.scenario.units import DECIMAL, Conflict, Section, decimal
 
@@ -139,17 +138,6 @@ def _fault(found: Distribution) -> str:
 def is_number(value: Any) -> bool:
     """Whether a key's value has a place on an axis."""
     return isinstance(value, Real) and not isinstance(value, bool)
-
-
-def value_at(scenario: Scenario, key: str) -> Any:
-    """What a scenario holds at a dotted key: a number, where its file has a unit too."""
-    return functools.reduce(_part, split(key), scenario)
-
-
-def _part(whole: Any, word: str) -> Any:
-    if isinstance(whole, list | tuple):
-        return whole[int(word)] if word.isdecimal() and int(word) < len(whole) else None
-    return whole.get(word) if isinstance(whole, dict) else getattr(whole, word, None)
 
 
 def _spelled_out(value: Any) -> Any:

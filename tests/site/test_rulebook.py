@@ -8,8 +8,8 @@ import pytest
 
 import simsocial.site.model
 from simsocial import Scenario
-from simsocial.scenario import facts, own_rules
-from simsocial.scenario.keys import all_keys, related, split
+from simsocial.scenario import facts
+from simsocial.scenario.keys import all_keys, related, split, value_at
 from simsocial.site.engine import purposes
 from simsocial.site.own_rules.facts import expressions
 from simsocial.site.rulebook import RULES
@@ -40,7 +40,7 @@ def test_each_setting_has_one_rule_that_says_whether_the_equation_holds():
 def test_a_setting_that_is_off_breaks_nothing(key):
     verdict = next(rule.settings[key] for rule in RULES if key in rule.settings)
     off = small({key: verdict.off(small()) if callable(verdict.off) else verdict.off})
-    assert not verdict.is_broken_by(off, own_rules.section_at(off, key))
+    assert not verdict.is_broken_by(off, value_at(off, key))
 
 
 def shared_keys():

@@ -16,7 +16,7 @@ from simsocial.scenario import Scenario
 from simsocial.scenario.facts import Scope
 from simsocial.scenario.formulas import Use
 from simsocial.scenario.interface import CustomRanking, FormulaRanking, Newest
-from simsocial.scenario.own_rules import section_at
+from simsocial.scenario.keys import value_at
 from simsocial.site.engine.formula import Formula, evaluate
 from simsocial.site.engine.pages import PageState, note_change
 from simsocial.site.engine.purposes import Purpose
@@ -56,9 +56,9 @@ class Order(Struct):
     def adopt(self, setup: Setup) -> None:
         """Put the scenario's ranking in force, if this is a list and its ranking is new."""
         key = self._key_in(setup.scenario)
-        if not key or not setup.changed(lambda it: section_at(it, self._key_in(it))):
+        if not key or not setup.changed(lambda it: value_at(it, self._key_in(it))):
             return
-        spec = section_at(setup.scenario, key)
+        spec = value_at(setup.scenario, key)
         needs_scores = not isinstance(spec, Newest) or spec.exploration > 0
         self._page.watch(self._task, needs_scores)
         if needs_scores or setup.phase:

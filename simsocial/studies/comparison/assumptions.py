@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from simsocial.scenario import Scenario
-from simsocial.scenario.own_rules import section_at
+from simsocial.scenario.keys import value_at
 
 
 class Lever(NamedTuple):
@@ -44,12 +44,12 @@ def _settings() -> list[tuple[str, Any]]:
 
 def _constants(scenario: Scenario) -> list[object]:
     """What the equation holds fixed. It follows timed changes of rates by itself."""
-    return [section_at(scenario, key) for key, verdict in _settings() if verdict.steady]
+    return [value_at(scenario, key) for key, verdict in _settings() if verdict.steady]
 
 
 def _vote_levers(scenario: Scenario) -> Iterator[Lever]:
     for key, verdict in _settings():
-        if verdict.is_broken_by(scenario, section_at(scenario, key)):
+        if verdict.is_broken_by(scenario, value_at(scenario, key)):
             off = verdict.off(scenario) if callable(verdict.off) else verdict.off
             yield Lever(verdict.what, key, off)
 

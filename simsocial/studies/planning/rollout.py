@@ -8,8 +8,7 @@ from pydantic import BaseModel
 
 from simsocial.errors import InputError
 from simsocial.scenario import Scenario
-from simsocial.scenario.keys import related, split
-from simsocial.scenario.own_rules import section_at
+from simsocial.scenario.keys import related, split, value_at
 from simsocial.scenario.schema import FIXED_KEYS
 from simsocial.studies.planning.designs import ALTERNATING, BEFORE_AFTER, DAY, SPLIT
 
@@ -105,7 +104,7 @@ def _for_test_group(base: Scenario, changed: Scenario) -> dict[str, Any]:
     for key, value in differences(base, changed).items():
         if ranking := _RANKING.match(key):
             name = ranking[2] or _LISTS[ranking[1]]
-            values[f"split.rankings.{name}"] = section_at(changed, ranking[0])
+            values[f"split.rankings.{name}"] = value_at(changed, ranking[0])
         elif chance := _CHANCE.match(key):
             values[f"split.chances.{chance[1] or chance[2]}"] = value
     return values

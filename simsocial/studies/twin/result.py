@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from simsocial.results.result import Result
 from simsocial.scenario import Scenario, dump_yaml
 from simsocial.scenario.alternatives import ALTERNATIVES
-from simsocial.scenario.ranges import value_at
+from simsocial.scenario.keys import value_at
 from simsocial.scenario.writing import annotated_yaml
 from simsocial.studies.twin import check, findings
 from simsocial.studies.twin.parameters import FITTED, OPEN
