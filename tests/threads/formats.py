@@ -120,7 +120,7 @@ def lobsters(story, parents=True):
 
 
 def discourse(story, page=slice(None)):
-    topic = story.id // 10**6 % 1000 + 1  # small, so that some post has the same number
+    topic = story.id // 10**6 % 10_000 + 1  # small, so that some post has the same number
     posts = [
         {
             "id": post.id,
