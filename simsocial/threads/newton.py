@@ -38,13 +38,19 @@ def maximise(
     bounds: Floats,
     exact: bool,
     tolerance: float,
+    least_gain: float = -np.inf,
 ) -> Evaluation:
     """Iterate until a further step would move less than √`tolerance` standard errors.
 
     That test means the same for a hundred comments as for ten million. If the information is not
-    the `exact` curvature, the last few steps correct it.
+    the `exact` curvature, the last few steps correct it. On a flat ridge the test may never be met,
+    so the search also ends if three steps together raise the log-likelihood by under `least_gain`.
     """
+    heights: list[float] = []
     for _ in range(_MOST_STEPS):
+        heights.append(current.log_likelihood)
+        if len(heights) > 3 and heights[-1] - heights[-4] < least_gain:
+            break
         step = _newton_step(current, _bfgs_updated(current.information, current.secants), bounds)
         gain = step @ current.gradient
         if gain < tolerance:

@@ -8,6 +8,7 @@ from scipy import stats
 
 from simsocial import InputError, threads
 from simsocial.threads import Baseline, Forest
+from simsocial.threads.growth import draw_sizes
 from tests.threads import plain
 from tests.threads.test_reference import LEVEL, p_value
 
@@ -133,3 +134,12 @@ def test_a_process_that_never_ends_is_cut():
 def test_bad_input_is_refused(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+def test_the_stopping_rule_is_fitted_even_where_novelty_has_no_effect():
+    forest = threads.grow(draw_sizes(5000, 40), "slashdot")
+    fit = threads.fit_baseline(forest, "stopping_t_model")
+    best = fit.log_likelihoods(forest).sum().sum()
+    for factor in (0.99, 1.01):
+        other = threads.Baseline(fit.model, {**fit.params, "stop": fit.params["stop"] * factor})
+        assert other.log_likelihoods(forest).sum().sum() < best

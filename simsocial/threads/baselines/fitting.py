@@ -163,5 +163,7 @@ def _fit(likelihood: Likelihood, name: str, threads: Indices) -> Baseline:
     process = _process(name)
     with np.errstate(all="ignore"):  # some values give the data no chance at all
         evaluate, start = process.objective(likelihood, threads)
-        optimum = maximise(evaluate, evaluate(start), process.bounds, exact=False, tolerance=1e-4)
+        optimum = maximise(
+            evaluate, evaluate(start), process.bounds, exact=False, tolerance=1e-4, least_gain=0.01
+        )
     return Baseline(name, dict(zip(process.names, np.exp(optimum.point).tolist(), strict=True)))

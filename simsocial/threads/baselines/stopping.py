@@ -15,7 +15,7 @@ from simsocial.threads.forest import Forest
 from simsocial.threads.growth import grow
 from simsocial.threads.likelihood import Floats, Indices, Likelihood
 from simsocial.threads.models import MODELS
-from simsocial.threads.newton import Evaluation
+from simsocial.threads.newton import Evaluation, maximise
 from simsocial.threads.weights import Additive
 
 _ATTACHMENT = MODELS["t_model"]
@@ -32,10 +32,13 @@ class StoppingTModel:
         reached = np.cumsum(ended[::-1])[::-1]
         counts, trials = np.append(ended, reached - ended), np.tile(reached, 2)
 
-        def evaluate(point: Floats) -> Evaluation:
-            ends = evaluate_counts(
+        def evaluate_ends(point: Floats) -> Evaluation:
+            return evaluate_counts(
                 lambda at: _end_or_go_on(at, len(ended)).ravel(), counts, trials, point
             )
+
+        def evaluate(point: Floats) -> Evaluation:
+            ends = evaluate_ends(point)
             parents = likelihood.score(_weights(np.exp(point)), threads)
             basis = np.pad(_ATTACHMENT.basis, [(0, 0), (0, 1)]) * np.exp(point)
             return Evaluation(
@@ -48,7 +51,11 @@ class StoppingTModel:
         shapes_alone = fit_threads(likelihood, _ATTACHMENT, threads, clustered=False)
         alpha, tau = _ATTACHMENT.point(shapes_alone.weights).clip(1e-3, 1e3)
         exposure = (reached / _total_weights(alpha, tau, len(ended))).sum()
-        return evaluate, np.log([alpha, tau, len(threads) / exposure])
+        # Settling `stop` first takes no pass over the comments. Where tau has no effect, its wild
+        # steps would otherwise hold back those of `stop` for hundreds of passes.
+        start = np.log([alpha, tau, len(threads) / exposure])
+        only_stop = np.vstack((np.column_stack((start, start))[:2], self.bounds[2]))
+        return evaluate, maximise(evaluate_ends, evaluate_ends(start), only_stop, False, 1e-6).point
 
     def log_sizes(self, values: Floats, sizes: Indices) -> Floats:
         ends, goes_on = _end_or_go_on(values, sizes.max())

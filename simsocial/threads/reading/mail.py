@@ -2,6 +2,7 @@
 
 import email.parser
 import email.utils
+import functools
 import mailbox
 import re
 import shutil
@@ -127,6 +128,7 @@ def _mail(headers: Message, origin: str) -> _Mail:
     )
 
 
+@functools.lru_cache(100_000)
 def _author(sender: str) -> str | None:
     """The address, unless a list has put its own there and the writer's name before "via"."""
     name, address = email.utils.parseaddr(re.sub(r"^(\S+) at (\S+\.\S+)", r"\1@\2", sender))

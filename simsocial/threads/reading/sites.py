@@ -436,15 +436,19 @@ YOUTUBE = Site(
 
 
 def _referenced(tweet: Node, kind: str) -> Any:
-    others = _objects(tweet.get("referenced_tweets"))
-    return next((each.get("id") for each in others if each.get("type") == kind), None)
+    if type(others := tweet.get("referenced_tweets")) is list:
+        for each in others:
+            if type(each) is dict and each.get("type") == kind:
+                return each.get("id")
+    return None
 
 
 def _tweet_parent(tweet: Node) -> Any:
     names = "in_reply_to_status_id_str", "in_reply_to_status_id"
-    parent = _referenced(tweet, "replied_to") or _first(tweet, names)
+    if parent := _referenced(tweet, "replied_to") or _first(tweet, names):
+        return parent
     opens = str(tweet.get("conversation_id") or tweet.get("id")) == str(tweet.get("id"))
-    return parent or (None if opens or _referenced(tweet, "retweeted") else UNKNOWN)
+    return None if opens or _referenced(tweet, "retweeted") else UNKNOWN
 
 
 def _tweet_role(tweet: Node) -> int:
@@ -454,8 +458,9 @@ def _tweet_role(tweet: Node) -> int:
 
 
 def _prepare_tweets(page: Node) -> Node:
-    for tweet in _objects(at(page, "includes", "tweets")):
-        tweet[ROLE] = CONTEXT
+    if "includes" in page:
+        for tweet in _objects(at(page, "includes", "tweets")):
+            tweet[ROLE] = CONTEXT
     return page
 
 

@@ -1,6 +1,6 @@
 """Tables with a file for each thread, in which the file or the row stands for an id."""
 
-import contextlib
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -25,6 +25,7 @@ _BY_ROW = {
     "parent_author": Column("id", ("parents_author", "parent_user"), required=False),
 }
 _HEADERS = {normalized(name) for key, each in _BY_ROW.items() for name in (key, *each.usual)}
+_FIRST_ROW = re.compile(r'\s*"?0(\.0)?"?\s*[,;|\s]\s*"?1(\.0)?"?([,;|\s]|$)')  # parent 0, depth 1
 _ROW_IS_ID = (
     "Took each file for a thread, and its rows for comments 1, 2, 3 and so on in order of writing."
 )
@@ -44,15 +45,11 @@ def names_of(files: Sequence[tables.File]) -> list[str]:
 
 def lists_parents(file: tables.File) -> bool:
     """Whether a table has no ids, but only each comment's parent and depth, and perhaps authors."""
-    start = file.start[:2000].decode(file.encoding or "utf-8", "replace").lower()
-    if file.format != "text" or not ("depth" in start or start.lstrip('\ufeff\n\r "')[:1] == "0"):
-        return False
-    with contextlib.suppress(InputError):
-        header = [normalized(name) for name in tables.headers(file)]
-        if header[0] == "column1":
-            return len(header) in (2, 4)
-        return "depth" in header and len(header) > 1 and set(header) <= _HEADERS
-    return False
+    start = file.start[:1000].decode(file.encoding or "utf-8", "replace").lstrip("\ufeff")
+    lines = [line for line in start.splitlines() if line.strip(" ,;\t") and line[0] != "#"][:5]
+    rows = [[normalized(cell) for cell in re.split(r"[,;\t|]", line)] for line in lines]
+    has_header = any("depth" in row and row[1:] and {*row} <= {*_HEADERS, ""} for row in rows)
+    return file.format == "text" and bool(has_header or (lines and _FIRST_ROW.match(lines[0])))
 
 
 def read_parent_lists(files: Sequence[tables.File], progress: Progress) -> Forest:
@@ -80,11 +77,11 @@ def read_parent_lists(files: Sequence[tables.File], progress: Progress) -> Fores
         # Under no header, only this shows that the two columns hold authors.
         if header[0] != "column 1" or (own[above] == theirs)[parents > 0].all():
             authors = own
-    elif "author" in table:
+    elif "author" in table and header[0] != "column 1":
         (authors,), author_ids = tables.number_ids(table["author"])
     remarks: tuple[str, ...] = (_ROW_IS_ID,)
     if authors is None and "author" in table:
-        remarks += ("Read no authors, since column 4 is not always column 3 of the parent's row.",)
+        remarks += ("Read no authors, since no column 4 always repeats column 3 of the parent.",)
     kept = draft.sizes > 0
     return Forest(
         draft.sizes[kept],
