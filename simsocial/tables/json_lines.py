@@ -4,62 +4,98 @@ Arrow takes lines twice as fast as Python's parser, but only where each key keep
 """
 
 import json
-import re
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.json
 
 from simsocial.errors import InputError
+from simsocial.tables import json_values
 from simsocial.tables.columns import Wanted
-from simsocial.tables.files import File, lines_of
+from simsocial.tables.files import File
 from simsocial.tables.sources import Batch, Source, flattened, whole
 
-_FILLER = re.compile(r"\s*($|#|//|null\s*$)")
 _TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
 _MOST_LEVELS = 4  # of objects within objects, whose fields count as columns
-_GROWTH = 10  # of memory, as text becomes Python's objects
+_MOST_SAMPLED = 200_000  # lines, in search of a key that is needed
 _WRAPPERS = ("data", "hits", "items", "results", "records", "rows")
 
 Path = tuple[str, ...]
+Row = tuple[int, dict[str, Any]]
+"""An object and its line, or 0 if it is one of an array."""
 
 
 class JsonRecords(Source):
     """Objects, whose keys are the columns. An object may lack any key."""
 
     def __init__(self, file: File, wanted: Wanted) -> None:
-        self.file, self.name = file, file.name
-        # An array is often one line, of any length.
-        head = ["["] if file.start.startswith(b"[") else file.head()
-        self.array = self._array(head, wanted)
+        self.file, self.name, self.wanted = file, file.name, wanted
         self.types: dict[Path, set[type]] = {}
-        for record in self._records(head, 1) if self.array is None else self.array:
-            self._note_keys(record, ())
-        if self.array is None and wanted.missing(wanted.match(self._names())):
+        self.held: list[Row] | None = None
+        with json_values.parsing():
+            values = json_values.values(file)
+            first = list(islice(values, 1))
+            rows = self._rows(chain(first, values))
+            if not json_values.has_one_a_line(file) or self._items(first[0][1]) is not None:
+                self.held = list(rows)
             # A dump of items can start with many that have no parent.
-            for record in self._records(list(islice(file.lines(), 200_000)), 1):
-                self._note_keys(record, ())
+            for lines in (file.start.count(b"\n") + 1, _MOST_SAMPLED):
+                for _, record in self.held or islice(rows, lines):
+                    self._note_keys(record, ())
+                if not wanted.missing(wanted.match(self._names())):
+                    break
         self.header = self._names()
         self.places = wanted.locate(self.header, self.name)
         self.paths = {key: list(self.types)[place] for key, place in self.places.items()}
 
     def batches(self) -> Iterator[Batch]:
-        if self.array is not None:
-            yield self._columns(self.array)
+        if self.held is not None:
+            yield self._columns(self.held)
             return
         line = 1
         for block in self.file.blocks():
             self.share_read = self.file.share_read
-            yield self._by_arrow(block) or self._columns(self._records(lines_of(block), line))
+            rows = self._rows(json_values.values_in(self.file, block, line))
+            yield self._by_arrow(block) or self._columns(rows)
             line += block.count("\n")
 
     def where(self, row: int) -> str:
-        if self.array is not None:
-            return f"{self.name}, object {row + 1}"
-        lines = (n for n, line in enumerate(self.file.lines(), 1) if not _FILLER.match(line))
-        return f"{self.name}, line {next(islice(lines, row, None), '?')}"
+        with json_values.parsing():
+            rows = self.held or self._rows(json_values.values(self.file))
+            line, _ = next(islice(rows, row, None), (1, None))
+        return f"{self.name}, line {line}" if line else f"{self.name}, object {row + 1}"
+
+    def _rows(self, values: Iterable[tuple[int, Any]]) -> Iterator[Row]:
+        for line, value in values:
+            items = self._items(value)
+            for item in [value] if items is None else items:
+                if isinstance(item, dict):
+                    yield line if items is None else 0, item
+                elif item is not None:  # which stands for a deleted item
+                    raise InputError(
+                        f"{self.name}, line {line}: holds what is not a JSON object. "
+                        "Write one object a row."
+                    )
+
+    def _items(self, value: Any) -> list[Any] | None:
+        """The items of an array, or of the one array in an API's answer. A record has none."""
+        if isinstance(value, list):
+            return value
+        if not isinstance(value, dict) or "id" in value or value.keys().isdisjoint(_WRAPPERS):
+            return None
+        arrays = [
+            name
+            for name, inner in value.items()
+            if isinstance(inner, list) and all(isinstance(item, dict) for item in inner)
+        ]
+        is_answer = len(arrays) == 1 and arrays[0] in _WRAPPERS and not self._is_record(value)
+        return value[arrays[0]] if is_answer else None
+
+    def _is_record(self, value: dict[str, Any]) -> bool:
+        """Whether it has the needed keys itself. If no key is wanted, nothing shows that."""
+        return bool(places := self.wanted.match([*value])) and not self.wanted.missing(places)
 
     def _names(self) -> list[str]:
         return [".".join(path) for path in self.types]
@@ -95,63 +131,13 @@ class JsonRecords(Source):
         table = flattened(table)
         return {key: whole(table[".".join(path)]) for key, path in self.paths.items()}
 
-    def _columns(self, records: Sequence[dict[str, Any]]) -> Batch:
-        return {
-            key: pa.array([_as_text(record, path) for record in records], pa.string())
-            for key, path in self.paths.items()
-        }
-
-    def _records(self, lines: Sequence[str], first_line: int) -> list[dict[str, Any]]:
-        return [
-            self._object(self._decode(line, number), f"line {number}")
-            for number, line in enumerate(lines, first_line)
-            if not _FILLER.match(line)
-        ]
-
-    def _array(self, head: Sequence[str], wanted: Wanted) -> list[dict[str, Any]] | None:
-        """All the objects, unless the file has one on each line."""
-        at, first = next(each for each in enumerate(head, 1) if not _FILLER.match(each[1]))
-        if first.lstrip().startswith("[") or first.rstrip().endswith(("{", "[")):
-            pages = [self._decode(self.file.text(_GROWTH), 1)]
-        elif _items(record := self._decode(first, at)) != [record] and not wanted.match([*record]):
-            pages = self._records(lines_of(self.file.text(_GROWTH) + "\n"), 1)
-        else:
-            return None
-        items = [item for page in pages for item in _items(page)]
-        return [self._object(item, f"item {number}") for number, item in enumerate(items, 1)]
-
-    def _decode(self, text: str, first_line: int) -> Any:
-        try:
-            return json.loads(text.rstrip())
-        except RecursionError:
-            raise InputError(
-                f"{self.name}, line {first_line}: is nested too deeply for a table. "
-                "Write one flat object a row."
-            ) from None
-        except ValueError as error:
-            line = first_line + getattr(error, "lineno", 1) - 1
-            raise InputError(
-                f"{self.name}, line {line}: is not valid JSON ({getattr(error, 'msg', error)}). "
-                "Write one object a line, or see whether the file is cut short."
-            ) from None
-
-    def _object(self, item: Any, place: str) -> dict[str, Any]:
-        if not isinstance(item, dict):
-            raise InputError(f"{self.name}, {place}: is not a JSON object. Write one object a row.")
-        return item
-
-
-def _items(page: Any) -> list[Any]:
-    """The items of an array, or of the one array in an API's answer. A record is its own item."""
-    if isinstance(page, list):
-        return page
-    arrays = [
-        name
-        for name, value in page.items()
-        if isinstance(value, list) and all(isinstance(item, dict) for item in value)
-    ]
-    is_answer = len(arrays) == 1 and arrays[0] in _WRAPPERS and "id" not in page
-    return page[arrays[0]] if is_answer else [page]
+    def _columns(self, rows: Iterable[Row]) -> Batch:
+        with json_values.parsing():
+            records = [record for _, record in rows]
+            return {
+                key: pa.array([_as_text(record, path) for record in records], pa.string())
+                for key, path in self.paths.items()
+            }
 
 
 def _nested(fields: dict[Path, pa.DataType]) -> list[pa.Field]:

@@ -197,7 +197,7 @@ def test_limits_are_met_under_a_cap_on_memory(saved, workbook):
         (workbook(a=" " * 100_000_000), "over 200 times its size"),
         (workbook("x" * 100_000, a=uses), "over 200 times its size"),
         (workbook(a=far), "spans 1,000,000 rows and 79 columns"),
-        (deep, "nested too deeply"),
+        (deep, "nested more deeply"),
         ("<graphml>" + "<a>" * 10**6 + "</a>" * 10**6 + "</graphml>", "holds 0 graphs"),
         (f'<!DOCTYPE g [<!ENTITY e0 "ha">{entities}]><graphml>&e12;</graphml>', "not expanded"),
     ]

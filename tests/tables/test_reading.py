@@ -87,6 +87,16 @@ def test_parquet_with_objects_and_categories(read):
         read(content[:-20])
 
 
+def test_long_json_lines_whose_keys_and_types_change(read, monkeypatch):
+    monkeypatch.setattr(files, "BLOCK", 50_000)
+    text = '{"time": 1, "padding": "%s"}\n' % ("x" * 99) * 3000
+    text += '{"time": 2, "user": 7}\n' * 3000 + 'null\n\n{"time": "3", "user": "ann"}\n'
+    table = read(text, {"time": Column("time"), "user": Column("id", blanks=True)})
+    assert table["time"].tolist() == [1] * 3000 + [2] * 3000 + [3]
+    assert table["user"].to_pylist() == [None] * 3000 + ["7"] * 3000 + ["ann"]
+    assert table.where(6000).endswith("line 6003")
+
+
 def test_several_files_make_one_table(tmp_path):
     (tmp_path / "a").write_text("time,user,topic\n2009-07-02,7,news\n")
     (tmp_path / "b").write_text('\n{"user": "ann", "time": "3 July 2009"}')
@@ -118,9 +128,9 @@ def test_the_users_names_win_and_usual_names_go_by_preference(read):
         ("time,user,User\n1,a,b\n", "two columns are called 'user'"),
         ("time,who\n1,a\n", "no column is called user .* 'time' and 'who'"),
         ("1,a\n2,b\n", "is not a header"),
-        ('{"time": 1, "user": 1}\n{"time": 2, "us', "line 2: is not valid JSON"),
+        ('{"time": 1, "user": 1}\n{"time": 2, "us', "line 2: the JSON is cut short"),
         ('{"time": 1, "user": 1}\n\n{"time": 2}', "line 3: user: the value is blank"),
-        ('{"time": 1, "user": 1}\n[1]', "line 2: is not a JSON object"),
+        ('{"time": 1, "user": 1}\n[1]', "line 2: .* not a JSON object"),
         ("time,user\n1,é\n".encode("latin-1"), "line 2: user: .* not text .* --encoding"),
         ("time,user\n1,a\n".encode("utf-16-le"), "--encoding utf-16-le"),
         (zipped(b"", ["[Content_Types].xml", "sheet.xml"]), "office document"),

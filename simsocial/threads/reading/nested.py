@@ -13,9 +13,10 @@ import pyarrow.compute as pc
 from simsocial import tables
 from simsocial.errors import InputError
 from simsocial.progress import Progress
+from simsocial.tables import json_values
 from simsocial.tables.sources import Batch, Source
 from simsocial.threads.forest import Forest
-from simsocial.threads.reading import json_values, posts
+from simsocial.threads.reading import posts
 from simsocial.threads.reading.assembly import Rows, trace
 from simsocial.threads.reading.building import forest_of, with_remarks
 from simsocial.threads.reading.identifiers import is_text

@@ -8,9 +8,8 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from simsocial import tables
 from simsocial.errors import InputError
-from simsocial.tables.files import LONGEST_ROW
+from simsocial.tables.files import LONGEST_ROW, File
 
 MOST_LEVELS = 10_000
 """Of arrays and objects within one another. A reply adds two, or on Reddit five."""
@@ -34,28 +33,33 @@ def parsing() -> Iterator[None]:
             gc.enable()
 
 
-def values(file: tables.File) -> Iterator[tuple[int, Any]]:
+def values(file: File) -> Iterator[tuple[int, Any]]:
     """Each value with the line that it starts on. Call it while `parsing`."""
     line = 1
-    for text in file.blocks() if _has_one_a_line(file) else [file.text(_GROWTH)]:
-        counted = end = 0
-        while (start := _FILLER.match(text, end).end()) < len(text):  # type: ignore[union-attr]
-            line, counted = line + text.count("\n", counted, start), start
-            try:
-                value, end = _decode(text, start)
-            except RecursionError:
-                raise InputError(
-                    f"{file.name}, line {line}: is JSON nested more deeply than can be parsed, "
-                    f"which is {MOST_LEVELS:,} levels at most. Save its comments as a table with "
-                    "id and parent_id, in which a thread may have any depth."
-                ) from None
-            except ValueError as error:
-                raise _invalid(file, text, start, line, error) from None
-            yield line, value
-        line += text.count("\n", counted)
+    for text in file.blocks() if has_one_a_line(file) else [file.text(_GROWTH)]:
+        yield from values_in(file, text, line)
+        line += text.count("\n")
 
 
-def _has_one_a_line(file: tables.File) -> bool:
+def values_in(file: File, text: str, line: int) -> Iterator[tuple[int, Any]]:
+    """The same, of a part of the file that starts on this line."""
+    counted = end = 0
+    while (start := _FILLER.match(text, end).end()) < len(text):  # type: ignore[union-attr]
+        line, counted = line + text.count("\n", counted, start), start
+        try:
+            value, end = _decode(text, start)
+        except RecursionError:
+            raise InputError(
+                f"{file.name}, line {line}: is JSON nested more deeply than can be parsed, "
+                f"which is {MOST_LEVELS:,} levels at most. Save it as a flat table. With id and "
+                "parent_id, a thread may have any depth."
+            ) from None
+        except ValueError as error:
+            raise _invalid(file, text, start, line, error) from None
+        yield line, value
+
+
+def has_one_a_line(file: File) -> bool:
     """Whether a large file can be parsed a few lines at a time."""
     if len(file.start) < 100_000:
         return False
@@ -64,7 +68,7 @@ def _has_one_a_line(file: tables.File) -> bool:
         return first[-20:].rstrip().endswith((b"}", b"]")) and content.read(1) in (b"{", b"[")
 
 
-def _invalid(file: tables.File, text: str, start: int, line: int, error: ValueError) -> InputError:
+def _invalid(file: File, text: str, start: int, line: int, error: ValueError) -> InputError:
     if not isinstance(error, json.JSONDecodeError):
         return InputError(f"{file.name}, line {line}: has a number of thousands of digits.")
     place = f"{file.name}, line {line + text.count(chr(10), start, error.pos)}"
