@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import io
 import json
 import re
 import sys
@@ -15,6 +16,7 @@ MOST_LEVELS = 10_000
 """Of arrays and objects within one another. A reply adds two, or on Reddit five."""
 
 _GROWTH = 10  # of JSON with short values, as it becomes Python's objects
+_BLOCK = 100_000  # small, for a reader that wants only the first values
 _FILLER = re.compile(r"(\s+|(#|//).*)*+")
 _decode = json.JSONDecoder().raw_decode
 
@@ -36,7 +38,7 @@ def parsing() -> Iterator[None]:
 def values(file: File) -> Iterator[tuple[int, Any]]:
     """Each value with the line that it starts on. Call it while `parsing`."""
     line = 1
-    for text in file.blocks() if has_one_a_line(file) else [file.text(_GROWTH)]:
+    for text in file.blocks(_BLOCK) if has_one_a_line(file) else [file.text(_GROWTH)]:
         yield from values_in(file, text, line)
         line += text.count("\n")
 
@@ -63,7 +65,8 @@ def has_one_a_line(file: File) -> bool:
     """Whether a large file can be parsed a few lines at a time."""
     if len(file.start) < 100_000:
         return False
-    with file.open() as content:
+    # Opening a compressed file again would unpack its start again.
+    with io.BytesIO(file.start) if b"\n{" in file.start else file.open() as content:
         first = content.readline(LONGEST_ROW)
         return first[-20:].rstrip().endswith((b"}", b"]")) and content.read(1) in (b"{", b"[")
 
