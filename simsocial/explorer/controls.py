@@ -35,9 +35,15 @@ ALWAYS_BOTH = ("time", "seed")
 """Designs are compared over the same time and on the same seeds."""
 
 NULL, ON = "null", "{}"
+_TECHNICAL = ("comments.tree", "users.activity")
 _FROM_FILES = ("custom", "file")  # kinds
 _CODE = ("function", "path", "classes")
 _STARTERS = {"score": "votes / (age + 2) ** 1.5", "when": "votes + comments >= 40"}
+_PAGE_SIZE = "interface.page_size"
+_READ_FURTHER = (
+    "This site assumes that a longer page is read further, and that drives any effect. "
+    "See `users.depth.unit`."
+)
 _SYMBOL = re.compile(r", \w(?=\.( |$))")  # the papers' letter for a key
 
 
@@ -62,6 +68,7 @@ class Control:
     error: str = ""
     idle: str = ""
     """Why it has nothing to act on, if so."""
+    caution: str = ""
 
     @property
     def label(self) -> str:
@@ -108,6 +115,8 @@ def controls_of(state: State) -> dict[str, Control]:
             help="" if control.help == f"{control.label}." else control.help,
             idle=next((each.reason for each in lacks), ""),
         )
+    if site.users.attention.kind == "depth" and site.users.depth.unit == "pages":
+        found[_PAGE_SIZE] = replace(found[_PAGE_SIZE], caution=_READ_FURTHER)
     return found
 
 
@@ -139,6 +148,7 @@ def shown(controls: Mapping[str, Control], search: str) -> list[Control]:
 
         named = [it for it in controls.values() if has(f"{it.key} {it.label}")]
         described = [it for it in controls.values() if has(f"{it.key} {it.label} {it.help}")]
+        named.sort(key=lambda it: it.key.startswith(_TECHNICAL))
         return named + [it for it in described if it not in named]
     first = [controls[key] for key in FIRST if key in controls and not controls[key].idle]
     chosen = [

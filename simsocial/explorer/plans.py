@@ -19,7 +19,9 @@ UNUSED = ("description", "record")
 """The sections of a scenario that have no bearing on an answer."""
 
 Entries = Mapping[str, str]
-"""Text by name: new.KEY, both.KEY, kept.NAME, sweep.KEY, doubt.KEY, metric and pairs."""
+"""Text by name: new.KEY, both.KEY, kept.NAME, sweep.KEY, doubt.KEY, and the `SINGLE` names."""
+
+SINGLE = ("metric", "pairs", "lengthen")
 
 
 class Plan(NamedTuple):
@@ -87,6 +89,8 @@ def make_plan(opening: Opening, entries: Entries) -> Plan:
     keys |= {key: value for key, value in own.items() if value}
     keys |= {"metrics": _metrics(opening, entries), "replications": entries.get("pairs", PAIRS)}
     keys |= {key: value for key, value in opening.keys.items() if key not in keys}
+    if entries.get("lengthen") == "no":
+        keys["lengthen"] = []
     experiment = load_experiment(keys, known_metrics=METRICS)
     keys["replications"] = pairs = experiment.plan.most_replications
 

@@ -13,7 +13,7 @@ from urllib.parse import parse_qsl, urlencode
 from simsocial import words
 from simsocial.errors import InputError
 from simsocial.explorer.opening import Opening
-from simsocial.explorer.plans import Entries, Plan, changes_in, group, make_plan
+from simsocial.explorer.plans import SINGLE, Entries, Plan, changes_in, group, make_plan
 from simsocial.scenario.keys import related, split
 
 LONGEST_ADDRESS = 30_000
@@ -148,7 +148,7 @@ def address(state: State, view: Entries) -> str:
 
 
 def is_entry(name: str) -> bool:
-    return name in ("metric", "pairs") or name.startswith(_PREFIXES)
+    return name in SINGLE or name.startswith(_PREFIXES)
 
 
 def _check_entries(entries: Entries) -> None:

@@ -58,8 +58,7 @@ class Tab:
 
     @property
     def state(self) -> State:
-        if self._state is None:
-            raise InputError("The page has not been opened.")
+        assert self._state
         return self._state
 
     def close(self) -> None:
@@ -67,6 +66,8 @@ class Tab:
 
     async def receive(self, message: Message) -> None:
         before, looked, notice = self._state, self._view, ""
+        if before is None and message.do != "open":
+            return None
         try:
             self._apply(message)
         except InputError as error:
@@ -75,7 +76,7 @@ class Tab:
             notice = str(error)
         state, view = self.state, self._view
         news: dict[str, Any] = {"address": address(state, view), "regions": {}, "stale": []}
-        news["edited"] = message.do != "open" and before and before.query() != state.query()
+        news["edited"] = message.do != "open" and address(before or state, {}) != address(state, {})
         if message.do != "view":
             news["regions"] = panel.regions(state, self._openings, self._search, message.do, notice)
         if not before or before.opening is not state.opening or before.entries != state.entries:
@@ -121,11 +122,8 @@ class Tab:
                 self._state = self.state.kept(text or self._next_name())
             case "reopen":
                 self._state = self.state.reopened(name)
-            case "sweep":
-                swept = [f"sweep.{key}" for key in group(self.state.written, "sweep")]
-                self._state = self.state.edited({f"sweep.{name}": text}, swept)
-            case "doubt":
-                self._state = self.state.edited({f"doubt.{name}": text})
+            case "sweep" | "doubt":
+                self._state = self.state.edited({f"{message.do}.{name}": text})
 
     def _next_name(self) -> str:
         kept = group(self.state.written, "kept")

@@ -218,6 +218,13 @@ def test_the_address_holds_the_state_and_back_undoes(page, tabs):
     expect(field(page, VOTES)).to_have_value("9")
 
 
+def test_a_bookmark_of_another_site_says_so(page, server):
+    page.goto(server.address + "?site=elsewhere")
+    expect(page.locator("#offline")).to_contain_text("for the site “elsewhere”")
+    page.get_by_role("link", name="Start afresh").click()
+    expect(page.locator("#site")).to_have_value("small")
+
+
 def test_the_clock_plays_and_a_story_is_followed(page):
     field(page, RANKING).select_option("reddit_hot")
     expect(page.locator(".page h3")).to_have_text(["Baseline", "New design"])

@@ -105,6 +105,11 @@ def test_time_changes_in_every_design_and_a_blank_is_none(state):
     assert typed(longer, "users.novelty_half_life", "").entries == {"both.time.duration": "3d"}
 
 
+def test_lengthening_can_be_turned_off(state):
+    assert state.plan.experiment.free_keys
+    assert not state.edited({"lengthen": "no"}).plan.experiment.free_keys
+
+
 def test_a_slider_keeps_its_range_as_it_moves(state):
     before, after = (controls_of(it)[VOTES].slider for it in (state, typed(state, VOTES, "15")))
     assert after == (*before[:3], 15)

@@ -98,6 +98,14 @@ def test_a_verdict_follows_its_row(metric, values, word, remark):
     assert (row.verdict[0], row.remark) == (word, remark)
 
 
+@pytest.mark.parametrize("shares", [[-0.57, 0.68], [0.001, 0.0012], [-3.0], [0.0], [np.nan]])
+def test_the_axis_of_effects_holds_them_all_and_has_a_scale(shares):
+    scale = answer.Scale.over(np.array(shares))
+    assert all(scale.low < share < scale.high for share in np.nan_to_num(shares))
+    assert 0 in scale.ticks
+    assert len(scale.ticks) > 1
+
+
 def test_no_number_comes_before_the_word_that_other_settings_are_unchecked(state):
     changed = typed(state, VOTES, "9").edited({"pairs": "3"})
     doubted = changed.edited({"doubt.users.visit_rate": "[30, 50]"}).plan.experiment

@@ -19,6 +19,7 @@ function connect() {
   socket = new WebSocket(`ws://${location.host}/live`);
   socket.onopen = () => {
     byId("offline").hidden = true;
+    document.querySelector("main").hidden = false;
     unanswered = 0;
     send({ do: "open", text: address });
     send({ do: "search", text: byId("search").value });
@@ -43,7 +44,12 @@ function complain(text) {
 }
 
 function receive(news) {
-  if (news.fatal) return complain(news.fatal);
+  if (news.fatal) {
+    complain(news.fatal);
+    document.querySelector("main").hidden = true;
+    byId("offline").append(Object.assign(document.createElement("a"), { href: "/", text: "Start afresh" }));
+    return;
+  }
   for (const [id, html] of Object.entries(news.regions)) {
     const fresh = document.createElement("template");
     fresh.innerHTML = html;
@@ -182,6 +188,7 @@ addEventListener("click", ({ target }) => {
 addEventListener("submit", (event) => {
   event.preventDefault();
   send({ do: event.target.dataset.do, ...Object.fromEntries(new FormData(event.target)) });
+  nextFocus = event.target.dataset.then;
   event.target.elements.text.value = "";
 });
 

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from simsocial import words
 from simsocial.explorer.controls import controls_of
@@ -36,8 +35,12 @@ class Scale(NamedTuple):
         shares = [0, *shares[np.isfinite(shares)]]
         room = 0.12 * (max(shares) - min(shares)) or 0.01
         low, high = min(shares) - room, max(shares) + room
-        ticks = MaxNLocator(3, steps=[1, 2, 5, 10], min_n_ticks=1).tick_values(low, high)
-        return cls(low, high, [tick for tick in ticks if low + room / 2 <= tick <= high - room / 2])
+        reach = max(high, -low) - room / 2
+        decade = 10.0 ** math.floor(math.log10(reach))
+        step = max(decade * times for times in (1, 2, 5) if times == 1 or decade * times <= reach)
+        return cls(
+            low, high, [it for it in (-step, 0, step) if low + room / 2 <= it <= high - room / 2]
+        )
 
     def at(self, share: float) -> str:
         """A place on it. What lies beyond an end stands at that end."""
@@ -144,9 +147,12 @@ def regions(asked: Experiment, found: Look | ExperimentResult) -> dict[str, str]
     }
     columns = ["difference", *(["low", "high", "doubt_low", "doubt_high"] if result else [])]
     shares = effects.filter(columns).div(effects["baseline"].where(effects["baseline"] > 0), axis=0)
+    findings = found.findings
     html = render(
         "answer",
-        found=found,
+        pairs=found.replications,
+        lead=re.split(r"(?= \()|(?<=:)(?= )", findings[0], maxsplit=1),
+        findings=findings[1:],
         early=not result,
         unchecked=0 if doubted else others,
         doubted=doubted,
@@ -178,7 +184,7 @@ def _status(stage: str, text: str, done: int = 0, total: int = 0) -> dict[str, s
 
 def _for_the_page(caution: str) -> str:
     """A caution, with its advice for the command line turned into advice for the controls."""
-    advice = "To keep a value, set its control and tick “In the baseline too”."
+    advice = "That can be turned off under “Choose the precision”."
     return re.sub(r"To keep a value, .*`--set`\.", advice, caution)
 
 

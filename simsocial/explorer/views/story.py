@@ -36,6 +36,9 @@ def lives(number: int, found: Mapping[str, Life], runs: Mapping[str, Recording])
         fans=int(facts["submitter_fans"]),
         alike=is_alike(runs),
         lives=named,
+        starts_ahead=any(
+            it.votes for run in runs.values() for it in run.scenario.stories.catalogue
+        ),
         first_page=_on_first_page,
         votes=_votes(named),
         with_equation=[name for name, life in named.items() if "equation" in life.votes],
@@ -55,7 +58,8 @@ def _on_first_page(life: Life) -> str:
     wait = life.facts["first_page_at"] - life.facts["submitted_at"]
     if math.isnan(wait):
         return "never"
-    return f"after {span(wait)}, for {span(life.facts['first_page_hours'])}"
+    when = f"after {span(wait)}" if wait else "at once"
+    return f"{when}, for {span(life.facts['first_page_hours'])}"
 
 
 @style.styled
