@@ -44,12 +44,12 @@ def maximise(
 
     That test means the same for a hundred comments as for ten million. If the information is not
     the `exact` curvature, the last few steps correct it. On a flat ridge the test may never be met,
-    so the search also ends if three steps together raise the log-likelihood by under `least_gain`.
+    so the search also ends if five steps together raise the log-likelihood by under `least_gain`.
     """
     heights: list[float] = []
     for _ in range(_MOST_STEPS):
         heights.append(current.log_likelihood)
-        if len(heights) > 3 and heights[-1] - heights[-4] < least_gain:
+        if len(heights) > 5 and heights[-1] - heights[-6] < least_gain:
             break
         step = _newton_step(current, _bfgs_updated(current.information, current.secants), bounds)
         gain = step @ current.gradient

@@ -164,6 +164,6 @@ def _fit(likelihood: Likelihood, name: str, threads: Indices) -> Baseline:
     with np.errstate(all="ignore"):  # some values give the data no chance at all
         evaluate, start = process.objective(likelihood, threads)
         optimum = maximise(
-            evaluate, evaluate(start), process.bounds, exact=False, tolerance=1e-4, least_gain=0.01
+            evaluate, evaluate(start), process.bounds, False, 1e-4, process.least_gain
         )
     return Baseline(name, dict(zip(process.names, np.exp(optimum.point).tolist(), strict=True)))

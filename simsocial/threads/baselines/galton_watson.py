@@ -25,6 +25,8 @@ from simsocial.threads.newton import Evaluation
 class GaltonWatson:
     """The first two values are the comments' and the last two the story's, so they may be one."""
 
+    least_gain = -np.inf
+
     def __init__(self, rooted: bool) -> None:
         story = ("story_mean", "story_dispersion") if rooted else ()
         self.names: tuple[str, ...] = ("mean", "dispersion", *story)

@@ -20,6 +20,8 @@ class Process(Protocol):
 
     names: tuple[str, ...]
     bounds: Floats
+    least_gain: float
+    """As in `maximise`. It is worth its risk only where each step is a pass over the comments."""
 
     def objective(
         self, likelihood: Likelihood, threads: Indices

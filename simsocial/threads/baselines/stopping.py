@@ -24,6 +24,7 @@ _ATTACHMENT = MODELS["t_model"]
 class StoppingTModel:
     names: tuple[str, ...] = ("alpha", "tau", "stop")
     bounds = np.array([(LOG_RANGE[0], 13), (-13, 0), LOG_RANGE])  # within those of `t_model`
+    least_gain = 0.01
 
     def objective(
         self, likelihood: Likelihood, threads: Indices
