@@ -4,9 +4,11 @@ import contextlib
 import functools
 import glob
 import hashlib
+import inspect
 import re
 from collections.abc import Callable
 from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
@@ -65,6 +67,32 @@ def address_of(function: Any, *arguments: Any) -> int:
     return compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
 
 
+class Bound:
+    """A module's compiled functions as methods of the struct that each takes first.
+
+    Their other arguments are annotated `int` or `float`. numba would work out the types at each
+    call, which takes ten times as long as the call. Each is compiled when it is first asked for.
+    """
+
+    def __init__(self, module: ModuleType, struct: Any) -> None:
+        self._module, self._struct = module, struct
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        function, first = getattr(self._module, name), self._struct
+        if hasattr(function, "py_func"):  # as it has not under NUMBA_DISABLE_JIT
+            function, first = _entry_point(function, first._numba_type_), first._address
+        setattr(self, name, method := functools.partial(function, first))
+        return method
+
+
+@functools.cache
+def _entry_point(function: Any, struct: Any) -> Any:
+    _, *others = inspect.signature(function.py_func).parameters.values()
+    return function.compile((struct, *(_KINDS[other.annotation] for other in others)))
+
+
 @intrinsic
 def _invoke(typing_context: Any, address: Any, arguments: Any) -> Any:
     kinds = [numba.int64 if isinstance(k, numba.types.Integer) else k for k in arguments]
@@ -87,6 +115,18 @@ def _invoke(typing_context: Any, address: Any, arguments: Any) -> Any:
 
 invoke: Any = _invoke
 """`invoke(address, arguments)` calls what `address_of` found, with a tuple. Errors pass through."""
+
+
+@intrinsic
+def _trailing_zeros(typing_context: Any, bits: Any) -> Any:
+    def count(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], context.get_constant(numba.boolean, False))
+
+    return numba.int64(numba.int64), count
+
+
+trailing_zeros: Any = _trailing_zeros
+"""`trailing_zeros(bits)` is the place of the lowest bit that is set."""
 
 
 def _compile(function: Function, cached: bool = True, **options: Any) -> Function:

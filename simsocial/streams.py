@@ -74,6 +74,21 @@ def normal(key: int, occasion: int) -> float:
     return math.sqrt(2 * exponential(pair, 0)) * math.cos(2 * math.pi * uniform(pair, 1))
 
 
+@inline
+def poisson(key: int, mean: float) -> int:
+    """A Poisson number: the arrivals at rate 1 before `mean`. It uses the occasions below 0."""
+    count, product = 0, uniform(key, -1)
+    while True:
+        part = min(mean, 500.0)  # of which the exponential does not underflow
+        floor = math.exp(-part)
+        while product > floor:
+            count += 1
+            product *= uniform(key, -1 - count)
+        mean, product = mean - part, product / floor
+        if mean <= 0:
+            return count
+
+
 @jit
 def uniforms(key: int, occasions: NDArray[np.int64]) -> NDArray[np.float64]:
     """`uniform` for each of an array of occasions."""

@@ -177,10 +177,17 @@ _without_wrapping(operator.setitem, types.Any)
 
 @unbox(_StructType)
 def _unbox(struct: _StructType, instance: Any, c: Any) -> NativeValue:
-    address = c.pyapi.object_getattr_string(instance, "_address")
-    pointer = c.pyapi.long_as_voidptr(address)
-    c.pyapi.decref(address)
-    return NativeValue(pointer)
+    """Take a struct, or its address, which is how `jit.Bound` passes one."""
+    pointer = cgutils.alloca_once(c.builder, cgutils.voidptr_t)
+    kinds = c.pyapi.get_type(instance), c.pyapi.get_c_object("PyLong_Type")
+    with c.builder.if_else(c.builder.icmp_unsigned("==", *kinds)) as (is_address, is_struct):
+        with is_address:
+            c.builder.store(c.pyapi.long_as_voidptr(instance), pointer)
+        with is_struct:
+            address = c.pyapi.object_getattr_string(instance, "_address")
+            c.builder.store(c.pyapi.long_as_voidptr(address), pointer)
+            c.pyapi.decref(address)
+    return NativeValue(c.builder.load(pointer))
 
 
 @infer_getattr
@@ -295,7 +302,9 @@ def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
         flags = [cgutils.int32_t(flag) for flag in (0, 3, 1)]  # to read; keep it near; data
         shape = ir.FunctionType(ir.VoidType(), [address.type, *(flag.type for flag in flags)])
         call = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
-        builder.call(call, [address, *flags])
+        size = context.get_abi_sizeof(context.get_data_type(signature.args[0].dtype))
+        for offset in range(0, size, 64):
+            builder.call(call, [builder.gep(address, [_WORD(offset)]), *flags])
 
     return types.void(array, types.int64), hint
 

@@ -5,6 +5,7 @@ import math
 
 import numpy as np
 
+from simsocial import buffers
 from simsocial.jit import address_of
 from simsocial.networks import Network
 from simsocial.scenario import Scenario
@@ -24,7 +25,7 @@ from simsocial.site.rulebook import RULES, SiteState
 from simsocial.site.rules.attention import attention
 from simsocial.site.rules.rule import Page, Phases, Reaction, Setup
 from simsocial.site.rules.submissions import draw_stories
-from simsocial.site.rules.visits import plan_visit
+from simsocial.site.rules.visits import draw_visitors, plan_visit
 from simsocial.site.sizing import Sizes
 from simsocial.site.stories import StoryBook
 from simsocial.streams import Seeds, key_for
@@ -83,6 +84,7 @@ def enter_phase(setup: Setup, phase: int) -> None:
     for rule in RULES:
         if rule.state:
             getattr(state, rule.name).enter_phase(setup)
+    draw_visitors(state, 0, len(state.visits.ahead))
     state.calendar.due[TASK] = min(task.due for task in setup.tasks)
 
 
@@ -119,12 +121,12 @@ def _shared_state(phases: Phases, network: Network, seeds: Seeds, drains: list[D
         calendar=Calendar(users),
         hooks=[Hooks() for _ in EVENTS],
         stories=stories,
-        marks=Marks(np.int32, int(min(2 * sizes.mark_words, 2**29)), 8 * math.ceil(users / 64)),
+        marks=Marks(users, int(min(2 * sizes.mark_words, 2**29))),
         inboxes=Inboxes(NOTICE, min(8 * users, 2**24)),
         votes=VoteLog(rows, drains[0], memory=lifetime),
         comments=CommentLog(rows, drains[1], memory=0),
         history=History(len(stories)),
-        users=np.zeros(users, USER),
+        users=buffers.zeros(users, USER),
         # Copies, since the network's own arrays are public and the kernel checks no index.
         first_fan=network.first_fan.copy(),
         fans=network.fans.copy(),

@@ -13,16 +13,14 @@ from simsocial.site.engine.calendar import (
     take_appointment,
 )
 from simsocial.site.engine.pages import FRIENDS, FRONT, SUBMIT
-from simsocial.site.engine.prefetch import prefetch_appointments
+from simsocial.site.engine.prefetch import prefetch_checks
 from simsocial.site.engine.state import State
 from simsocial.site.engine.tasks import run_task
-from simsocial.site.rules.attention import deepest_rank
 from simsocial.site.rules.comments import reply, target_on_return
 from simsocial.site.rules.friends import open_friends_page
 from simsocial.site.rules.lifecycle import advance_story
-from simsocial.site.rules.pages import fill_page
-from simsocial.site.rules.reading import read
-from simsocial.site.rules.visits import begin_visit, reading_depth
+from simsocial.site.rules.reading import browse, read
+from simsocial.site.rules.visits import begin_visit
 from simsocial.site.rules.voting import see, vote
 
 ARRIVED, PAUSED, NOBODY = -1, -2, -3
@@ -59,11 +57,12 @@ def _begin(site: State, kind: int) -> int:
     if kind == VISIT:
         return VISIT if begin_visit(site) else NOBODY
     if kind == CHECK:
+        if site.calendar.queue.first == site.calendar.queue.fetched:
+            prefetch_checks(site)
         site.user, site.story, site.comment = take_appointment(site.calendar)
         return CHECK if site.story < 0 else RETURN
     if kind == NEW_SLOT:
         start_slot(site.calendar)
-        prefetch_appointments(site)
     elif kind == TASK:
         run_task(site)
     elif advance_story(site, kind):
@@ -78,11 +77,7 @@ def _play(site: State, kind: int, user: int) -> None:
         number = FRONT
         while site.visits.opened >> number:
             if site.visits.opened >> number & 1:
-                page = site.pages[number]
-                depth = reading_depth(site, page)
-                read(
-                    site, user, page, fill_page(site, page, user, deepest_rank(page, depth)), depth
-                )
+                browse(site, user, site.pages[number])
             number += 1
     elif kind == CHECK:
         read(site, user, site.pages[FRIENDS], open_friends_page(site, user), 0)

@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 from simsocial import memory
 from simsocial.site.engine.logs import LOG_ADVICE
-from simsocial.site.engine.marks import CORE_ORDER
-from simsocial.site.engine.state import STORY, USER
+from simsocial.site.engine.state import CORE_ORDER, STORY, USER
 from simsocial.site.rules.rule import Phases, spans
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from simsocial.buffers import converted
 from simsocial.scenario import Scenario
 from simsocial.site import counts
 from simsocial.site.engine.logs import Columns
@@ -44,22 +45,25 @@ def stories_table(book: StoryBook, scenario: Scenario) -> pd.DataFrame:
     stories, numbers = state.stories[: state.submitted], np.arange(state.submitted)
 
     def columns(dtype: type, *names: str) -> Columns:
-        return {name: stories[name].astype(dtype) for name in names}
+        return {name: converted(stories[name], dtype) for name in names}
 
     def showings(fact: int, page: int = -1) -> NDArray[np.int64]:
-        return counts.showings(state, fact, numbers, page).astype(np.int64)
+        return converted(counts.showings(state, fact, numbers, page), np.int64)
 
     submitted, pages = stories["submitted_at"], list(enumerate(book.pages))[1:]
     impressions = {f"impressions_{name}": showings(counts.IMPRESSIONS, n) for n, name in pages}
     table = {
         "story": numbers,
-        "submitter": _own_ids(book, stories["submitter"].astype(np.int64)),
+        "submitter": _own_ids(book, converted(stories["submitter"], np.int64)),
         "in_cohort": (submitted >= time.warmup) & (submitted < time.warmup + time.duration),
         "planted": stories["occasion"] < 0,
         "views": showings(counts.VIEWS),
         **columns(float, "submitted_at", "interest", "promoted_at", "fan_interest"),
         **columns(np.int64, "submitter_fans", "votes", "comments", "votes_by_fans"),
-        **{f"votes_{name}": state.pages[n].votes[numbers].astype(np.int64) for n, name in pages},
+        **{
+            f"votes_{name}": converted(state.pages[n].votes[: len(stories)], np.int64)
+            for n, name in pages
+        },
         "impressions": sum(impressions.values()),
         **impressions,
     }

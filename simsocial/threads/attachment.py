@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from simsocial.jit import inline
 from simsocial.scenario.trees import TreeModel
 from simsocial.streams import below, draw, uniform
+from simsocial.structs import prefetch
 from simsocial.threads.weights import (
     REFERENCE_SIZE,
     Additive,
@@ -61,7 +62,8 @@ NODE = np.dtype(
         ("answers", np.int32),  # kept in the reply of rank 0
         # The maturing models keep only rank 0, whose `answers` is the author's waiting reply or 0.
         ("is_waiting", np.bool_),
-        # Fenwick sums of the comments' weights. Node 0 holds the totals.
+        # Fenwick sums of the comments' weights. Node 0 holds the totals, or under rejection
+        # the story's weight.
         ("popularity", np.float64),
         ("novelty", np.float64),
     ],
@@ -111,13 +113,13 @@ def choose_parent(rule: Records, nodes: Records, count: int, author: int, key: i
     """The node that `author` answers in a thread of `count` comments. Nothing is changed."""
     model, story = rule[0], nodes[0]
     if model.by_rejection:
-        return choose_by_rejection(model, nodes, count, key)
+        return choose_by_rejection(model, nodes, count, key, story.popularity)
     if count == 0:
         return 0
     if model.matures:
         return _choose_maturing(model, nodes, count, author, key)
 
-    root, answers = _root_weight(model, story.replies), 0
+    root, answers = root_weight(model, story.replies), 0
     if model.has_novelty:
         root += math.exp(model.log_tau * (count + 1))
         if model.kappa > 0 and author >= 0:
@@ -140,6 +142,8 @@ def attach(rule: Records, nodes: Records, count: int, parent: int, author: int) 
     comment.author = author
     count_reply(nodes, count, parent)
     if model.by_rejection:
+        if parent == 0:
+            nodes[0].popularity = root_weight(model, nodes[0].replies)
         return
     if parent > 0:
         _update_weights(model, nodes, count, parent)
@@ -164,7 +168,8 @@ def count_reply(nodes: Records, count: int, parent: int) -> None:
 
 
 @inline
-def _root_weight(model: Any, degree: int) -> float:
+def root_weight(model: Any, degree: int) -> float:
+    """The story's weight, novelty aside."""
     power = model.root_powers[degree] if degree < _TABLE_SIZE else degree**model.alpha_root
     return model.root_scale * power + model.beta
 
@@ -175,29 +180,44 @@ def _comment_power(model: Any, degree: int) -> float:
 
 
 @inline
-def choose_by_rejection(model: Any, nodes: Records, count: int, key: int) -> int:
+def choose_by_rejection(model: Any, nodes: Records, count: int, key: int, root: float) -> int:
     """Propose a comment in proportion to 1 + slope × replies, which is never below its weight.
 
-    That is a uniform comment, or the parent of a uniform reply to a comment.
+    That is a uniform comment, or the parent of a uniform reply to a comment. `root` is the
+    story's weight.
     """
     if count == 0:
         return 0
-    root, nested = _root_weight(model, nodes[0].replies), count - nodes[0].replies
-    total = root + count + model.slope * nested
     occasion = 0
     while True:
-        target = uniform(key, occasion) * total - root
-        if target < 0:
+        node, by_reply = _propose(model, nodes, count, key, root, occasion)
+        if node == 0:
             return 0
-        if target < count or nested == 0:
-            node = 1 + min(int(target), count - 1)
-        else:
-            node = nodes[1 + below(key, occasion + 1, nested)].answered
+        node = nodes[node].answered if by_reply else node
         replies = nodes[node].replies
         bound = 1 + model.slope * replies
         if uniform(key, occasion + 2) * bound < _comment_power(model, replies + 1):
             return node
         occasion += 3
+
+
+@inline
+def _propose(
+    model: Any, nodes: Records, count: int, key: int, root: float, occasion: int
+) -> tuple[int, bool]:
+    """A node, and whether it is only the one that holds the number of the node proposed."""
+    nested = count - nodes[0].replies
+    target = uniform(key, occasion) * (root + count + model.slope * nested) - root
+    if target >= count and nested:
+        return 1 + below(key, occasion + 1, nested), True
+    return min(int(max(target + 1, 0.0)), count), False
+
+
+@inline
+def prefetch_parent(rule: Records, nodes: Records, count: int, key: int) -> None:
+    """Fetch the node that the choice with this key will try first, if the thread is long."""
+    if count > _TABLE_SIZE and rule[0].by_rejection:
+        prefetch(nodes, _propose(rule[0], nodes, count, key, nodes[0].popularity, 0)[0])
 
 
 @inline
@@ -208,7 +228,7 @@ def _choose_maturing(model: Any, nodes: Records, count: int, author: int, key: i
     growth = ((count + 1) / REFERENCE_SIZE) ** model.eta
     comments = story.popularity + growth * model.tau * story.novelty
     reciprocity = growth * model.kappa * _saturated(nodes[waiting].depth) if waiting else 0.0
-    target = uniform(key, 0) * (comments + reciprocity + _root_weight(model, story.replies))
+    target = uniform(key, 0) * (comments + reciprocity + root_weight(model, story.replies))
     if target < comments:
         return _search(model, nodes, count, target >= story.popularity, uniform(key, 1))
     return waiting if target < comments + reciprocity else 0

@@ -19,6 +19,7 @@ from simsocial.threads.attachment import (
     choose_by_rejection,
     choose_parent,
     count_reply,
+    root_weight,
     rule_for,
 )
 from simsocial.threads.fitting import Fit, as_weights
@@ -123,8 +124,9 @@ def _grow(
         for row in range(max(start, top), min(stop, first[thread + 1])):
             count, author = row - top, authors[row] if len(authors) else -1
             if model.by_rejection:
+                root = root_weight(model, reply_counts[0].replies)
                 parents[row] = choose_by_rejection(
-                    model, reply_counts, count, draw(thread_key, count)
+                    model, reply_counts, count, draw(thread_key, count), root
                 )
                 count_reply(reply_counts, count, parents[row])
             else:

@@ -160,10 +160,10 @@ def test_a_design_moves_its_metric(given, lever, metric, direction):
     for key, value in given.items():  # in turn, so that a later key can override an earlier one
         base = base.with_values({key: value})
     before, after = (
-        pd.Series([measure(simulate(site, seed, logs=False), metric)[metric] for seed in range(10)])
+        pd.Series([measure(simulate(site, seed, logs=False), metric)[metric] for seed in range(30)])
         for site in (base, base.with_values(lever))
     )
-    assert direction * (after - before).mean() > 3.25 * (after - before).sem()  # t at 99.5%
+    assert direction * (after - before).mean() > 3.25 * (after - before).sem()
 
 
 def shop(interests, values):

@@ -9,7 +9,7 @@ from simsocial import load_scenario, simulate
 from simsocial.scenario.users import Depth
 from simsocial.site.engine.distributions import Intensity, arrivals, next_arrival, pick
 from simsocial.site.rules.attention import attention
-from simsocial.streams import uniforms
+from simsocial.streams import draw, poisson, uniforms
 from simsocial.studies import measure
 from tests.site.sites import small
 
@@ -36,6 +36,23 @@ def test_a_users_checks_are_one_poisson_process_whenever_they_are_asked_for():
     asked = uniforms(2, np.arange(500)) * times[-1]
     expected = np.take(times, np.searchsorted(times, asked))
     assert [next_arrival(pace, 5, hour) for hour in asked] == expected.tolist()
+
+
+@pytest.mark.parametrize("now", [0.0, 1.3, 152.9, 1e6])
+def test_the_wait_for_a_check_is_exponential_from_any_hour(now):
+    pace = Intensity(np.zeros(1), np.array([0.12]))
+    waits = [next_arrival(pace, draw(1, user), now) - now for user in range(20_000)]
+    assert stats.kstest(waits, stats.expon(scale=1 / 0.12).cdf).pvalue > LEVEL
+    assert stats.kstest(waits, stats.expon(scale=1 / 0.13).cdf).pvalue < LEVEL
+
+
+@pytest.mark.parametrize("mean", [0.4, 30.0, 1234.5])
+def test_poisson_numbers_have_their_mean_and_variance(mean):
+    counts = np.array([poisson(draw(1, key), mean) for key in range(20_000)])
+    squares = (counts - mean) ** 2
+    assert abs(counts.mean() - mean) < 4 * stats.sem(counts)
+    assert abs(squares.mean() - mean) < 4 * stats.sem(squares)
+    assert poisson(1, 0.0) == 0
 
 
 def test_arrivals_follow_a_rate_that_changes():
@@ -80,4 +97,4 @@ def test_digg_2006_meets_the_papers_figures():
 def test_the_seeded_baseline_has_not_changed():
     """A change detector, and no evidence that the numbers are right."""
     totals = simulate(small(), 1).stories[["views", "votes", "comments"]].sum()
-    assert totals.tolist() == [83687, 14865, 2499]
+    assert totals.tolist() == [81876, 14779, 2476]

@@ -7,56 +7,62 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simsocial.jit import inline, jit
-from simsocial.site.engine.pools import Pool, doubled, enlarged, give_back
+from simsocial.site.engine.heap import APPOINTMENT, Heap, earliest, pop, precedes, push
+from simsocial.site.engine.pools import Pool, doubled, give_back
 from simsocial.structs import Setting, Struct, make_room
 
 # The kinds of event, in the order in which they go when times are tied.
 TASK, CLOSING, EXPIRY, NEW_SLOT, SUBMISSION, VISIT, CHECK, RETURN = range(8)
 
-# A user's check of her friends page, or her return to a thread because of a reply. A check has
-# story -1, and so comes first.
-APPOINTMENT = np.dtype([("time", "f8"), ("story", "i4"), ("comment", "i4"), ("user", "i4")])
 SLOT = np.dtype([("block", "i4"), ("order", "i4"), ("count", "i4")])
 
 _WHEEL_HOURS = 64
+_PARTS = 2  # a slot is sorted into this many parts for each appointment
+_MOST_MOVES = 32
 
 
 class Waiting(Pool):
     items: Annotated[NDArray, APPOINTMENT]
 
 
-class Heap(Struct):
-    """Appointments, the earliest first."""
+class Queue(Heap):
+    """A slot's appointments in order. An entry that is never due follows the last."""
 
-    size: int
-    items: Annotated[NDArray, APPOINTMENT]
+    first: int  # the next to be taken
+    fetched: int  # how many have been prefetched
+    starts: Annotated[NDArray, np.int32]  # scratch, for sorting
 
     def __init__(self) -> None:
-        super().__init__(items=np.empty(256, APPOINTMENT))
+        super().__init__()
+        self.starts = np.empty(_PARTS * len(self.items), np.int32)
+        self.items[0] = math.inf, 0, 0, 0
 
     def grow(self, needed: int) -> None:
-        self.items = enlarged(self.items, 2 * needed, self.size, "Lower users.count.")
+        super().grow(needed)
+        self.starts = np.empty(_PARTS * len(self.items), np.int32)
 
 
 class Calendar(Struct):
     """When the next event of each kind is due, and all the appointments that follow.
 
     Millions can be waiting, and a heap of them all would be slow. So each waits in the block of
-    its slot of time, on a wheel, and only the present slot's are in the heap.
+    its slot of time, on a wheel, and a slot is sorted when its time comes.
     """
 
     due: Annotated[NDArray, np.float64]  # by kind; due[CHECK] serves for returns too
-    soon: Heap
+    queue: Queue
+    late: Heap  # those of the present slot that were made after it had begun
     slot: int
     slots_an_hour: Setting[int]
     wheel: Annotated[NDArray, SLOT]
     waiting: Waiting
 
     def __init__(self, users: int) -> None:
-        slots_an_hour = 64 if users < 2**18 else 512
+        slots_an_hour = 8 if users < 2**18 else 16
         super().__init__(
             due=np.full(CHECK + 1, math.inf),
-            soon=Heap(),
+            queue=Queue(),
+            late=Heap(),
             slots_an_hour=slots_an_hour,
             wheel=np.zeros(_WHEEL_HOURS * slots_an_hour, SLOT),
             waiting=Waiting(APPOINTMENT, 2 * users),
@@ -81,7 +87,7 @@ def add_appointment(calendar: Calendar, time: float, user: int, story: int, comm
     """Enter a return, or a check (story -1)."""
     number = int(time * calendar.slots_an_hour)
     if number <= calendar.slot:
-        push(calendar.soon, time, user, story, comment)
+        push(calendar.late, time, user, story, comment)
         calendar.due[CHECK] = min(calendar.due[CHECK], time)
     else:
         slot = calendar.wheel[number & (len(calendar.wheel) - 1)]
@@ -94,66 +100,78 @@ def add_appointment(calendar: Calendar, time: float, user: int, story: int, comm
 
 @jit
 def start_slot(calendar: Calendar) -> None:
-    """Move the next slot's appointments to the heap. Those for a later turn of the wheel wait."""
+    """Move the next slot's appointments to the queue. Those for a later turn of the wheel wait."""
     calendar.slot += 1
     calendar.due[NEW_SLOT] = (calendar.slot + 1) / calendar.slots_an_hour
-    slot = calendar.wheel[calendar.slot & (len(calendar.wheel) - 1)]
-    block, order, count = slot.block, slot.order, slot.count
-    slot.order = slot.count = 0
-    for i in range(block, block + count):
-        entry = calendar.waiting.items[i]
-        add_appointment(calendar, entry.time, entry.user, entry.story, entry.comment)
-    give_back(calendar.waiting, block, order)
+    slot, queue = calendar.wheel[calendar.slot & (len(calendar.wheel) - 1)], calendar.queue
+    if slot.count >= len(queue.items):
+        make_room(queue, slot.count + 1)
+    _sort_roughly(calendar, slot)
+    _finish_sorting(calendar)
+    queue.items[queue.size].time = math.inf
+    if not slot.count:
+        give_back(calendar.waiting, slot.block, slot.order)
+        slot.order = 0
+    queue.first = queue.fetched = 0
+    calendar.due[CHECK] = min(queue.items[0].time, earliest(calendar.late))
+
+
+@inline
+def _sort_roughly(calendar: Calendar, slot: Any) -> None:
+    """Move a slot's appointments to the queue, by a counting sort on small parts of its time."""
+    queue, waiting = calendar.queue, calendar.waiting.items[slot.block : slot.block + slot.count]
+    starts, parts = queue.starts, _PARTS * slot.count
+    for part in range(parts + 1):
+        starts[part] = 0
+    for entry in waiting:
+        starts[_part(calendar, entry.time, parts)] += 1
+    total = 0
+    for part in range(parts):
+        starts[part], total = total, total + starts[part]
+    queue.size, slot.count = total, 0
+    for entry in waiting:
+        part = _part(calendar, entry.time, parts)
+        if part < parts:
+            queue.items[starts[part]] = entry
+            starts[part] += 1
+        else:
+            waiting[slot.count] = entry
+            slot.count += 1
+
+
+@inline
+def _part(calendar: Calendar, time: float, parts: int) -> int:
+    """Which part of the present slot a time lies in, or `parts` if it lies beyond."""
+    return int(min(time * calendar.slots_an_hour - calendar.slot, 1.0) * parts)
+
+
+@inline
+def _finish_sorting(calendar: Calendar) -> None:
+    """Sort the queue by insertion. What would have far to move goes to the heap."""
+    items, size = calendar.queue.items, 0
+    for i in range(calendar.queue.size):
+        time, story, comment, user = items[i].time, items[i].story, items[i].comment, items[i].user
+        if size > _MOST_MOVES and precedes(time, story, user, items[size - _MOST_MOVES]):
+            push(calendar.late, time, user, story, comment)
+            continue
+        place, size = size, size + 1
+        while place and precedes(time, story, user, items[place - 1]):
+            items[place] = items[place - 1]
+            place -= 1
+        entry = items[place]
+        entry.time, entry.user, entry.story, entry.comment = time, user, story, comment
+    calendar.queue.size = size
 
 
 @inline
 def take_appointment(calendar: Calendar) -> tuple[int, int, int]:
     """Take the earliest appointment. Gives its user, story and comment."""
-    taken = pop(calendar.soon)
-    calendar.due[CHECK] = earliest(calendar.soon)
+    queue, late = calendar.queue, calendar.late
+    entry = queue.items[queue.first]
+    if late.size and not precedes(entry.time, entry.story, entry.user, late.items[0]):
+        taken = pop(late)
+    else:
+        taken = entry.user, entry.story, entry.comment
+        queue.first += 1
+    calendar.due[CHECK] = min(queue.items[queue.first].time, earliest(late))
     return taken
-
-
-@inline
-def earliest(heap: Heap) -> float:
-    """The time of a heap's first appointment."""
-    return heap.items[0].time if heap.size else math.inf
-
-
-@inline
-def pop(queue: Heap) -> tuple[int, int, int]:
-    """Take a heap's first appointment. Gives its user, story and comment."""
-    queue.size -= 1
-    heap, size = queue.items, queue.size
-    taken, last = (heap[0].user, heap[0].story, heap[0].comment), heap[size]
-    place, child = 0, 1
-    while child < size:
-        right = heap[child + 1]
-        child += _precedes(right.time, right.story, right.user, heap[child])
-        if child == size or _precedes(last.time, last.story, last.user, heap[child]):
-            break
-        heap[place] = heap[child]
-        place, child = child, 2 * child + 1
-    heap[place] = last
-    return taken
-
-
-@inline
-def push(heap: Heap, time: float, user: int, story: int, comment: int) -> None:
-    """Add an appointment to a heap."""
-    if heap.size == len(heap.items):
-        make_room(heap, heap.size + 1)
-    place = heap.size
-    heap.size += 1
-    while place and _precedes(time, story, user, heap.items[(place - 1) >> 1]):
-        heap.items[place] = heap.items[(place - 1) >> 1]
-        place = (place - 1) >> 1
-    entry = heap.items[place]
-    entry.time, entry.user, entry.story, entry.comment = time, user, story, comment
-
-
-@inline
-def _precedes(time: float, story: int, user: int, entry: Any) -> bool:
-    if time == entry.time:
-        return (story << 32) + user < (entry.story << 32) + entry.user
-    return time < entry.time

@@ -6,6 +6,7 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
+from simsocial import buffers
 from simsocial.jit import inline
 from simsocial.site.engine.pools import enlarged
 from simsocial.structs import Struct, make_room
@@ -28,7 +29,7 @@ class Log(Struct):
         """With a `drain`, a full log passes it all but the rows of the last `memory` hours."""
         kinds = {name: kind for name, (_, kind) in self._fields.items()}
         types = {name: kind.dtype for name, kind in kinds.items() if hasattr(kind, "dtype")}
-        super().__init__(**{name: np.empty(size, str(dtype)) for name, dtype in types.items()})
+        super().__init__(**{name: buffers.empty(size, str(kind)) for name, kind in types.items()})
         self._names, self._drain, self._memory = list(types), drain, memory
 
     def widened(self, kind: type["Log"], memory: float) -> "Log":

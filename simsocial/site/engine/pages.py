@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from simsocial import buffers
 from simsocial.jit import inline, jit
 from simsocial.site.engine.distributions import Discrete
 from simsocial.site.engine.tasks import Task, wake
@@ -54,11 +55,11 @@ class PageState(Struct):
         super().__init__(
             number=number,
             source=source,
-            votes=np.zeros(stories, np.int32),
-            impressions=np.zeros(stories, np.int64),
-            turns=np.empty(listed, np.int32),
-            scores=np.empty(listed),
-            slots=np.empty(listed, np.int32),
+            votes=buffers.zeros(stories, np.int32),
+            impressions=buffers.zeros(stories, np.int64),
+            turns=buffers.empty(listed, np.int32),
+            scores=buffers.empty(listed, float),
+            slots=buffers.empty(listed, np.int32),
             watchers=[],
         )
 

@@ -9,12 +9,12 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from simsocial import memory
+from simsocial import buffers, memory
 from simsocial.errors import InputError
 from simsocial.jit import inline
 from simsocial.structs import Setting, Struct, make_room
 
-SMALLEST = 3  # the order of the smallest block
+SMALLEST = 2  # the order of the smallest block
 _MOST_ITEMS = 2**31 - 1  # blocks are found by 32-bit offsets
 _ADVICE = "Lower users.count, stories.rate, stories.lifetime or stories.interest."
 
@@ -25,13 +25,14 @@ class Pool(Struct):
     used: int
     largest: Setting[int]  # no block is longer than this, whatever its order
     free: Annotated[NDArray, np.int32]  # by order: the first free block, or -1
-    next_free: Annotated[NDArray, np.int32]  # by offset >> SMALLEST
+    words: Annotated[NDArray, np.int32]  # the items; a free block's first word names the next
+    item_words: Setting[int]
 
     def __init__(self, dtype: Any, expected: int, largest: int = _MOST_ITEMS) -> None:
         super().__init__(
             largest=largest,
             free=np.full(32, -1, np.int32),
-            next_free=np.empty(0, np.int32),
+            item_words=np.dtype(dtype).itemsize // 4,
             items=np.empty(0, dtype),
         )
         self.grow(max(expected, 64))
@@ -43,13 +44,13 @@ class Pool(Struct):
             )
         size = min(max(needed, 2 * self.used), _MOST_ITEMS)
         self.items: NDArray = enlarged(self.items, size, self.used, _ADVICE)
-        self.next_free = enlarged(self.next_free, size >> SMALLEST, self.used >> SMALLEST, _ADVICE)
+        self.words = self.items.view(np.int32)
 
 
 def enlarged(array: NDArray, size: int, used: int, advice: str) -> NDArray:
     """A longer array with the same first `used` items. The rest takes no memory until written."""
     memory.require(used * array.itemsize, "To go on, the run", advice)
-    longer = np.empty(size, array.dtype)
+    longer = buffers.empty(size, array.dtype)
     longer[:used].view(np.uint8)[:] = array[:used].view(np.uint8)  # records copy slowly
     return longer
 
@@ -59,7 +60,7 @@ def take(pool: Pool, order: int) -> int:
     """The offset of a block, whose contents are left over from its last use."""
     offset = pool.free[order]
     if offset >= 0:
-        pool.free[order] = pool.next_free[offset >> SMALLEST]
+        pool.free[order] = pool.words[offset * pool.item_words]
         return offset
     end = pool.used + min(1 << order, pool.largest)
     if end > len(pool.items):
@@ -70,9 +71,9 @@ def take(pool: Pool, order: int) -> int:
 
 @inline
 def give_back(pool: Pool, offset: int, order: int) -> None:
-    """Free a block. Order 0 stands for no block."""
+    """Free a block, which spoils its contents. Order 0 stands for no block."""
     if order:
-        pool.next_free[offset >> SMALLEST] = pool.free[order]
+        pool.words[offset * pool.item_words] = pool.free[order]
         pool.free[order] = offset
 
 

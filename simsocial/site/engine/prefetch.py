@@ -4,16 +4,16 @@ Most of a large run's time is waiting for memory, and many fetches at once take 
 one. Nothing here changes a result.
 """
 
-import numpy as np
 from numpy.typing import NDArray
 
 from simsocial.jit import inline, jit
 from simsocial.site.engine.marks import likely_word
-from simsocial.site.engine.pages import PageState
+from simsocial.site.engine.pages import FRONT, PageState, first_place
 from simsocial.site.engine.state import Record, State
 from simsocial.structs import prefetch
 
-_USUAL_DEPTH = 10
+_ROUND = 32  # appointments whose needs are fetched together
+_MOST_PLACES = 32
 
 
 @inline
@@ -29,43 +29,56 @@ def prefetch_marks(site: State, story: Record, user: int) -> None:
 
 
 @inline
-def prefetch_reader(site: State, user: int, listing: PageState) -> None:
-    """A user is about to read the top of a list."""
+def prefetch_user(site: State, user: int) -> None:
+    """A user is about to read, and may vote."""
     prefetch(site.users, user)
     prefetch(site.first_fan, user)
-    for place in range(max(listing.top - _USUAL_DEPTH, listing.bottom), listing.top):
-        prefetch_marks(site, site.stories[listing.slots[place]], user)
 
 
 @inline
-def prefetch_fans(site: State, story: Record, fans: NDArray[np.int32]) -> None:
+def prefetch_page(site: State, user: int, listing: PageState, depth: int) -> None:
+    """A user is about to read the top of a list."""
+    if _is_large(site):
+        for place in range(first_place(listing, min(depth, _MOST_PLACES)), listing.top):
+            prefetch_marks(site, site.stories[listing.slots[place]], user)
+    elif listing.number == FRONT and listing.top > listing.bottom:
+        for rank in (1, 9):
+            prefetch_marks(site, site.stories[listing.slots[first_place(listing, rank)]], user)
+
+
+@inline
+def prefetch_fans(site: State, story: Record, fans: NDArray, start: int, stop: int) -> None:
     """Some fans are about to be told of a story."""
     if _is_large(site):
-        for fan in fans:
-            prefetch(site.users, fan)
-            prefetch_marks(site, story, fan)
+        for i in range(start, stop):
+            prefetch(site.users, fans[i])
+            prefetch_marks(site, story, fans[i])
 
 
 @inline
-def prefetch_notices(site: State, fans: NDArray[np.int32]) -> None:
+def prefetch_notices(site: State, fans: NDArray, count: int) -> None:
     """Some fans are about to get a notice."""
     if _is_large(site):
-        for fan in fans:
-            prefetch(site.inboxes.items, site.users[fan].inbox + site.users[fan].notices)
+        for i in range(count):
+            prefetch(site.inboxes.items, site.users[fans[i]].inbox + site.users[fans[i]].notices)
 
 
 @jit
-def prefetch_appointments(site: State) -> None:
-    """A new slot has begun. Each pass finds its addresses in what the last one fetched."""
-    soon = site.calendar.soon.items[: site.calendar.soon.size]
-    for entry in soon:
-        prefetch(site.users, entry.user)
-    for entry in soon:
+def prefetch_checks(site: State) -> None:
+    """Some checks are near. Each pass finds its addresses in what the last one fetched."""
+    queue = site.calendar.queue
+    queue.fetched = queue.first + _ROUND
+    entries = queue.items[queue.first : min(queue.fetched, queue.size)]
+    for entry in entries:
+        prefetch_user(site, entry.user)
+    for entry in entries:
         if entry.story < 0:  # a check: whoever returns to a thread may have no row
-            prefetch(site.inboxes.items, site.users[entry.user].inbox)
+            user = site.users[entry.user]
+            prefetch(site.inboxes.items, user.inbox)
+            prefetch(site.inboxes.items, user.inbox + user.notices - 1)
     if _is_large(site):
-        for entry in soon:
+        for entry in entries:
             if entry.story < 0:
                 user = site.users[entry.user]
-                for notice in site.inboxes.items[user.inbox : user.inbox + min(user.notices, 4)]:
-                    prefetch_marks(site, site.stories[notice.story], entry.user)
+                for place in range(user.inbox, user.inbox + min(user.notices, _MOST_PLACES)):
+                    prefetch_marks(site, site.stories[site.inboxes.items[place].story], entry.user)

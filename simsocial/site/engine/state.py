@@ -14,7 +14,7 @@ from simsocial.site.engine.history import History
 from simsocial.site.engine.hooks import Hooks
 from simsocial.site.engine.logs import CommentLog, VoteLog
 from simsocial.site.engine.pages import PageState
-from simsocial.site.engine.pools import Pool
+from simsocial.site.engine.pools import SMALLEST, Pool
 from simsocial.site.engine.tasks import Task
 from simsocial.structs import Setting, Struct
 
@@ -22,42 +22,47 @@ Record = Any  # one item of an array of records, whose fields are attributes
 
 BURIED = -1
 
-# What a view needs comes first, so that it lies in one cache line.
+LANES = 8  # the marks that a word holds
+CORE_ORDER = 8  # a new story has 2^8 words of marks, at most
+
+# What a view needs lies in the first cache line, and what a vote needs in the second.
 STORY = np.dtype(
     [
         ("taste_key", "i8"),
         ("appeal", "f8", 2),  # interest times influence: to others, and to fans
-        ("discussion", "f8"),  # its factor on the chances of a comment
-        ("marks", "i4"),  # see marks.py
+        ("marks", "i8"),  # see marks.py
         ("marks_cover", "i4"),
+        ("marks_step", "i1"),
+        ("table_order", "i1"),
+        ("topic", "i2"),
         ("table", "i4"),
-        ("table_order", "i4"),
         ("table_count", "i4"),
+        ("appeal_bound", "u4"),  # no less than either appeal, in 32 bits
         ("views", "i4"),
         ("votes", "i4"),
         ("listed", "i4"),  # the last friends page that it was put on, modulo 2^31; or BURIED
+        ("discussion", "f8"),  # its factor on the chances of a comment
         ("dated_at", "f8"),  # what its age counts from
         ("submitted_at", "f8"),
         ("promoted_at", "f8"),  # NaN until then
-        ("interest", "f8"),
-        ("fan_interest", "f8"),
-        ("influence", "f8"),  # of the votes that it shows
         ("occasion", "i8"),  # what its draws are keyed on; unlike its number, planting keeps it
         ("votes_by_fans", "i4"),
-        ("submitter", "i4"),
-        ("submitter_fans", "i4"),
         ("comments", "i4"),
         ("thread", "i4"),
         ("thread_order", "i4"),
+        ("interest", "f8"),
+        ("fan_interest", "f8"),
+        ("influence", "f8"),  # of the votes that it shows
+        ("submitter", "i4"),
+        ("submitter_fans", "i4"),
         ("thread_depth", "i4"),  # these three are set by measure_threads
         ("thread_width", "i4"),
         ("commenters", "i4"),
         ("bulk_commenters", "i4"),
         ("downvotes", "i4"),
-        ("topic", "i4"),
+        ("luck", "f4"),  # the normal score of its interest, its submitter's skill aside
         ("trust", "f8"),  # the mean weight that defences give its votes, and its downvotes
         ("downvote_trust", "f8"),
-        ("luck", "f8"),  # the normal score of its interest, its submitter's skill aside
     ],
     align=True,
 )
@@ -81,15 +86,14 @@ USER = np.dtype(
 NOTICE = np.dtype([("time", "f8"), ("story", "i4")])  # a friend acted on a story
 
 
-def blank_stories(count: int) -> NDArray:
-    """STORY records that start where cache lines do."""
-    memory = np.zeros(count * STORY.itemsize + 64, np.uint8)
-    start = -memory.ctypes.data % 64
-    return memory[start : start + count * STORY.itemsize].view(STORY)
-
-
 class Marks(Pool):
     items: Annotated[NDArray, np.int32]
+    core_order: Setting[int]
+    next_lane: int  # its first bit, unless a new block is needed
+
+    def __init__(self, users: int, expected: int) -> None:
+        super().__init__(np.int32, expected, largest=(users // 8 + 1) * 8)
+        self.core_order = min(max(((users - 1) // LANES).bit_length(), SMALLEST), CORE_ORDER)
 
 
 class Inboxes(Pool):

@@ -9,8 +9,8 @@ from simsocial.errors import InputError
 from simsocial.jit import inline, jit
 from simsocial.scenario import Scenario
 from simsocial.scenario.attacks import Attacks, Campaign
-from simsocial.site.engine.calendar import Heap, earliest, pop, push
 from simsocial.site.engine.distributions import without_repeats
+from simsocial.site.engine.heap import Heap, earliest, pop, push
 from simsocial.site.engine.hooks import ON_SUBMISSION
 from simsocial.site.engine.marks import VOTED
 from simsocial.site.engine.pages import PERSONAL

@@ -12,8 +12,8 @@ import math
 import numpy as np
 
 from simsocial.jit import inline, jit
-from simsocial.site.engine.calendar import earliest, pop, push
 from simsocial.site.engine.distributions import Intensity, rate_at, without_repeats
+from simsocial.site.engine.heap import earliest, pop, push
 from simsocial.site.engine.marks import DID
 from simsocial.site.engine.pages import FRIENDS
 from simsocial.site.engine.purposes import Purpose

@@ -22,7 +22,14 @@ from simsocial.site.rules.promoting import promote_by_formula
 from simsocial.site.rules.rule import HOLDS, Columns, Rule, RuleState, Setup
 from simsocial.streams import draw, normal, uniform
 from simsocial.threads import attachment
-from simsocial.threads.attachment import NODE, attach, choose_parent, open_thread, rule_for
+from simsocial.threads.attachment import (
+    NODE,
+    attach,
+    choose_parent,
+    open_thread,
+    prefetch_parent,
+    rule_for,
+)
 
 ANY_PARENT = -1  # leave the choice to the thread model
 
@@ -54,7 +61,7 @@ class Discussion(RuleState):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         self.key, self.blank_node = _COMMENTS.key(setup.seeds), np.zeros(1, NODE)
-        self.threads = Threads(NODE, min(len(setup.state.comments.time), 2**22))
+        self.threads = Threads(NODE, min(len(setup.state.comments.time), 2**20))
 
     def enter_phase(self, setup: Setup) -> None:
         comments = setup.scenario.comments
@@ -132,6 +139,7 @@ def reply(site: State, user: int, story_id: int, target: int) -> None:
         parent = nodes[parent].parent
     attach(rule, nodes, count, parent, user)
     story.comments += 1
+    prefetch_parent(rule, nodes, count + 1, draw(_comment_key(site, story, count + 2), _PARENT))
     if not count and site.discussion.first_factor < 1 and not site.audience.chances_vary:
         plan_afresh(site, story_id)
 

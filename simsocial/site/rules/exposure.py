@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simsocial.jit import inline
-from simsocial.site.engine.calendar import Heap
+from simsocial.site.engine.heap import Heap
 from simsocial.site.engine.pages import PageState
 from simsocial.site.engine.state import State
 from simsocial.structs import Setting, Struct

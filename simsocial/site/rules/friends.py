@@ -11,15 +11,15 @@ from simsocial.scenario import Scenario
 from simsocial.scenario.network import WellMixed
 from simsocial.site.engine.calendar import add_appointment
 from simsocial.site.engine.distributions import Intensity, next_arrival, pick
-from simsocial.site.engine.marks import FAN, SEEN, TOLD, mark
+from simsocial.site.engine.marks import FAN, SEEN, TOLD, mark, peek
 from simsocial.site.engine.pages import FRIENDS, PERSONAL
 from simsocial.site.engine.pools import SMALLEST, doubled, give_back, take
-from simsocial.site.engine.prefetch import prefetch_fans, prefetch_marks, prefetch_notices
+from simsocial.site.engine.prefetch import prefetch_fans, prefetch_notices
 from simsocial.site.engine.purposes import Purpose
 from simsocial.site.engine.state import BURIED, Record, State
 from simsocial.site.rules.rule import HOLDS, Breaks, Page, Rule, RuleState, Setup
 from simsocial.site.rules.visits import intensity
-from simsocial.streams import below, draw, exponential, uniform
+from simsocial.streams import below, draw, poisson, uniform
 from simsocial.structs import Setting
 from simsocial.voting.visibility import fans_at
 
@@ -40,6 +40,7 @@ class Friends(RuleState):
     fan_scale: Setting[float]  # the papers' a, b and S, if well mixed
     fan_decay: Setting[float]
     submitter_fans: Setting[int]
+    mean_fans: Annotated[NDArray, np.float64]  # by the number of the vote
     checks_key: Setting[int]
     depth_key: Setting[int]
     looking_key: Setting[int]
@@ -64,6 +65,7 @@ class Friends(RuleState):
                 fan_scale=mixed.a,
                 fan_decay=mixed.b,
                 submitter_fans=mixed.submitter_fans,
+                mean_fans=np.zeros(2**14),
                 told=np.empty(mixed.submitter_fans + int(2 * mixed.a) + 200, np.int32),
             )
 
@@ -87,24 +89,17 @@ def fan_count(site: State, user: int) -> int:
 @inline
 def tell_of_vote(site: State, user: int, story: int) -> int:
     """Tell a voter's fans. Gives how many of them followed no earlier voter."""
+    fans, start, stop = site.fans, site.first_fan[user], site.first_fan[user + 1]
     if site.friends.well_mixed:
-        fans = site.friends.told[: _draw_mixed_fans(site, site.stories[story])]
-    else:
-        fans = _fans_of(site, user)
-    return _tell(site, fans, story, FAN)
+        fans, start, stop = site.friends.told, 0, _draw_mixed_fans(site, site.stories[story])
+    return _tell(site, fans, start, stop, story, FAN) if start < stop else 0
 
 
 @inline
 def tell_fans(site: State, user: int, story: int) -> None:
     """Put a story on the pages of a user's fans, who do not thereby follow a voter."""
     if user < len(site.users) and not site.friends.well_mixed:
-        _tell(site, _fans_of(site, user), story, 0)
-
-
-@jit
-def _fans_of(site: State, user: int) -> NDArray[np.int32]:
-    """The users who follow `user`."""
-    return site.fans[site.first_fan[user] : site.first_fan[user + 1]]
+        _tell(site, site.fans, site.first_fan[user], site.first_fan[user + 1], story, 0)
 
 
 @jit
@@ -116,70 +111,101 @@ def _draw_mixed_fans(site: State, story: Record) -> int:
     key = draw(draw(site.friends.mixing_key, story.occasion), story.votes)
     count = site.friends.submitter_fans
     if story.votes > 1:
-        a, b = site.friends.fan_scale, site.friends.fan_decay
-        left = fans_at(float(story.votes), a, b) - fans_at(story.votes - 1.0, a, b)
-        for count in range(len(site.friends.told)):
-            left -= exponential(key, -1 - count)
-            if left <= 0:
-                break
+        count = min(poisson(key, _mean_fans(site.friends, story.votes)), len(site.friends.told) - 1)
     for i in range(count):
         site.friends.told[i] = below(key, i, len(site.users))
     return count
 
 
 @inline
-def _tell(site: State, fans: NDArray[np.int32], story_id: int, also: int) -> int:
-    """Put a story on the friends pages of `fans`, and give them the marks `also`.
-
-    Gives how many of them followed none of its voters.
-    """
-    story, new, untold = site.stories[story_id], 0, 0
-    prefetch_fans(site, story, fans)
-    for fan in fans:  # no branch here, since none could be predicted
-        marks = mark(site, story, fan, TOLD | also, 0)
-        new += not marks & FAN
-        site.friends.told[untold] = fan
-        untold += not marks & (SEEN | TOLD)
-    prefetch_notices(site, site.friends.told[:untold])
-    for i in range(untold):
-        if not _notify(site, site.friends.told[i], story_id):
-            mark(site, story, site.friends.told[i], 0, TOLD)
-    site.work += len(fans)
-    return new
+def _mean_fans(rule: Friends, votes: int) -> float:
+    """The integral, which is kept for the counts that most votes have, since it is dear."""
+    place = min(votes, len(rule.mean_fans) - 1)
+    if place == len(rule.mean_fans) - 1 or not rule.mean_fans[place]:
+        a, b = rule.fan_scale, rule.fan_decay
+        rule.mean_fans[place] = fans_at(float(votes), a, b) - fans_at(votes - 1.0, a, b)
+    return rule.mean_fans[place]
 
 
 @inline
-def _notify(site: State, fan: int, story_id: int) -> bool:
-    """Put a notice in a fan's inbox. Gives False if a later notice could still matter."""
-    user = site.users[fan]
-    if user.next_check <= site.now:
-        _plan_check(site, fan)
-    if user.next_check >= min(site.stories[story_id].submitted_at + site.lifetime, site.end):
-        return True
-    if user.notices + 1 >= 1 << user.inbox_order:
-        _make_room_in_inbox(site, user)
-    notice = site.inboxes.items[user.inbox + user.notices]
-    notice.time, notice.story = site.now, story_id
-    user.notices += 1
-    return (
-        user.next_check - site.now <= site.friends.window
-        and user.next_check < site.friends.steady_until
-        and not site.friends.has_depth
-    )
+def _tell(
+    site: State, fans: NDArray[np.int32], start: int, stop: int, story_id: int, also: int
+) -> int:
+    """Put a story on the friends pages of `fans[start:stop]`, and give them the marks `also`.
+
+    Gives how many of them followed none of its voters.
+    """
+    story, told, now, old, untold = site.stories[story_id], site.friends.told, site.now, 0, 0
+    prefetch_fans(site, story, fans, start, stop)
+    for i in range(start, stop):  # no branch here, since none could be predicted
+        fan = fans[i]
+        marks = mark(site, story, fan, TOLD | also, 0)
+        old += marks & FAN
+        told[untold] = fan
+        untold += not marks & (SEEN | TOLD)
+    prefetch_notices(site, told, untold)
+    in_time = min(_closing(site, story), _surely_read_before(site))
+    for i in range(untold):
+        user = site.users[told[i]]
+        if (now < user.next_check) & (user.next_check < in_time) & _has_room(user):
+            _add_notice(site, user, story_id, now)
+        else:
+            _notify(site, told[i], story_id)
+    site.work += stop - start
+    return stop - start - old // FAN
 
 
 @jit
+def _notify(site: State, fan: int, story_id: int) -> None:
+    """Put a notice in a fan's inbox. She stays TOLD unless a later notice could still matter."""
+    user, story = site.users[fan], site.stories[story_id]
+    if user.next_check <= site.now:
+        _plan_check(site, fan)
+    if user.next_check < _closing(site, story):
+        if not _has_room(user):
+            _make_room_in_inbox(site, user)
+        _add_notice(site, user, story_id, site.now)
+        if user.next_check >= _surely_read_before(site):
+            mark(site, story, fan, 0, TOLD)
+
+
+@inline
+def _closing(site: State, story: Record) -> float:
+    return min(story.submitted_at + site.lifetime, site.end)
+
+
+@inline
+def _surely_read_before(site: State) -> float:
+    """A check before this hour will show a notice that is given now."""
+    friends = site.friends
+    return -1.0 if friends.has_depth else min(site.now + friends.window, friends.steady_until)
+
+
+@inline
+def _has_room(user: Record) -> bool:
+    return user.notices < 1 << (user.inbox_order & 63) & -2  # order 0 stands for no block
+
+
+@inline
+def _add_notice(site: State, user: Record, story: int, now: float) -> None:
+    notices = user.notices
+    notice = site.inboxes.items[user.inbox + notices]
+    notice.time, notice.story, user.notices = now, story, notices + 1
+
+
+@inline
 def _plan_check(site: State, user: int) -> None:
     """Enter her next check in the calendar. The checks that would show nothing never are."""
     time = next_arrival(site.friends.checks, draw(site.friends.checks_key, user), site.now)
-    if uniform(site.friends.looking_key, user) > site.friends.looking_share:
+    share = site.friends.looking_share
+    if share < 1 and uniform(site.friends.looking_key, user) > share:
         time = math.inf
     site.users[user].next_check = time
     if time < site.end:
         add_appointment(site.calendar, time, user, -1, 0)
 
 
-@jit
+@inline
 def _make_room_in_inbox(site: State, user: Record) -> None:
     """Drop the notices that are older than any open story, or else move to a larger block."""
     notices, old = site.inboxes.items[user.inbox : user.inbox + user.notices], 0
@@ -210,19 +236,19 @@ def open_friends_page(site: State, user_id: int) -> int:
         quantile = uniform(draw(site.friends.depth_key, user_id), moment)
         wanted = pick(site.pages[FRIENDS].depth, quantile)
     this_page = site.friends.pages_made = site.friends.pages_made % (2**31 - 1) + 1
-    while user.notices and count < wanted:
-        user.notices -= 1
-        notice = site.inboxes.items[user.inbox + user.notices]
-        if site.now - notice.time > site.friends.window:
-            user.notices = 0  # the rest are older still
-        elif notice.story >= site.first_open:
-            story = site.stories[notice.story]
+    notices, first, place = site.inboxes.items, user.inbox, user.inbox + user.notices
+    now, window, first_open = site.now, site.friends.window, site.first_open
+    while place > first and count < wanted:
+        place -= 1
+        number = notices[place].story
+        if notices[place].time + window < now:
+            place = first  # the rest are older still
+        elif number >= first_open:
+            story = site.stories[number]
             if story.listed != this_page and story.listed != BURIED:
-                story.listed = this_page
-                prefetch_marks(site, story, user_id)
-                if not (site.friends.has_depth and mark(site, story, user_id, 0, 0) & SEEN):
-                    site.shown[count] = notice.story
-                    count += 1
+                story.listed, site.shown[count] = this_page, number
+                count += not (site.friends.has_depth and peek(site, story, user_id) & SEEN)
+    user.notices = place - first
     if not user.notices:
         give_back(site.inboxes, user.inbox, user.inbox_order)
         user.usual_order = user.inbox_order - (4 * count < 1 << user.inbox_order)

@@ -22,6 +22,7 @@ from simsocial.site.rules.friends import fan_count
 from simsocial.site.rules.promoting import promote
 from simsocial.site.rules.rule import HOLDS, HOLDS_IF_STEADY, Columns, Rule, RuleState, Setup
 from simsocial.site.rules.voting import open_voting
+from simsocial.structs import prefetch
 
 
 class Lifecycle(RuleState):
@@ -78,6 +79,7 @@ def plan_stories(site: State) -> None:
     ):
         time = site.stories[story].submitted_at + age if story < stop else math.inf
         site.calendar.due[kind] = max(time, site.now)
+        prefetch(site.stories, story + 1)
 
 
 @inline

@@ -9,13 +9,15 @@ from simsocial.scenario import Scenario
 from simsocial.scenario.interface import FormulaPromotion, Periodic, Threshold
 from simsocial.site.engine.formula import Formula, evaluate
 from simsocial.site.engine.history import recent_votes
-from simsocial.site.engine.pages import PROMOTED, WAITING, enter_lists, leave_lists
+from simsocial.site.engine.marks import cover_everyone
+from simsocial.site.engine.pages import FRONT, PROMOTED, WAITING, enter_lists, leave_lists
 from simsocial.site.engine.state import BURIED, State
 from simsocial.site.engine.tasks import Task, in_python, next_turn, takes_turn
 from simsocial.site.rules.rule import HOLDS_IF_STEADY, Breaks, Rule, RuleState, Setup
 from simsocial.structs import Setting, call_python
 
 _KEY = "interface.promotion"
+_USERS_A_VISIT = 512
 
 
 class Promoting(RuleState):
@@ -121,6 +123,9 @@ def move_to_front(site: State, story: int) -> None:
             leave_lists(site, WAITING, story)
         site.stories[story].promoted_at = site.now
         enter_lists(site, PROMOTED, story)
+        # With so many visits for each promotion, its table of marks would soon be outgrown.
+        if site.visits.begun * _USERS_A_VISIT > len(site.users) * site.pages[FRONT].entries:
+            cover_everyone(site, site.stories[story])
 
 
 def _is_more_than_a_count(scenario: Scenario) -> bool:

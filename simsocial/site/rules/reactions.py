@@ -15,7 +15,7 @@ from simsocial.site.engine.purposes import Purpose
 from simsocial.site.engine.state import State
 from simsocial.site.rules.comments import comment, comment_chance
 from simsocial.site.rules.rule import Columns, Rule, RuleState, Setup
-from simsocial.site.rules.voting import tastes, vote, vote_chance
+from simsocial.site.rules.voting import TASTES, taste_bound, tastes, vote, vote_chance
 from simsocial.streams import draw, uniform
 from simsocial.structs import Setting, Struct
 
@@ -38,6 +38,7 @@ class Reactions(RuleState):
     further: list[Further]
     count: Setting[int]
     are_stock: Setting[bool]  # if so, her decisions on different stories do not bear on each other
+    bound: Setting[int]  # on the taste of a reader who comments without voting
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
@@ -59,6 +60,8 @@ class Reactions(RuleState):
         formulas = site.voting.formula.address or site.discussion.formula.address
         hooks = len(site.hooks[ON_VIEW].addresses) or len(site.hooks[VOTE_CHANCE].addresses)
         self.are_stock = not (formulas or self.further or hooks or site.variables.all)
+        most = setup.scenario.comments.reader_chance * site.stories["discussion"].max(initial=0)
+        self.bound = taste_bound(most)
         own = formulas or hooks or site.variables.all
         self.may_rise = bool(own) or any(reaction.may_rise for reaction in setup.reactions)
 
@@ -82,11 +85,18 @@ def wants(site: State, reaction: int, user: int, story: int, marks: int, stock: 
     """Whether a user has a reaction: whether its chance exceeds her own number for the story."""
     if reaction < FURTHER:
         to_vote, to_comment = tastes(site, user, story)
-        taste = to_vote if reaction == VOTE else to_comment
+        taste = (to_vote if reaction == VOTE else to_comment) / TASTES
     else:
         key = site.reactions.further[reaction - FURTHER].key
         taste = uniform(draw(key, site.stories[story].occasion), user)
     return taste < chance_of(site, reaction, user, story, marks, stock)
+
+
+@inline
+def may_react(site: State, user: int, story: int) -> bool:
+    """A quick test that every stock reaction passes, since nothing left out raises a chance."""
+    to_vote, to_comment = tastes(site, user, story)
+    return (to_vote <= site.stories[story].appeal_bound) | (to_comment <= site.reactions.bound)
 
 
 @inline
@@ -104,9 +114,9 @@ def act(site: State, reaction: int, user: int, story: int, marks: int) -> None:
 
 
 @inline
-def react(site: State, reaction: int, user: int, story: int, marks: int) -> int:
+def react(site: State, reaction: int, user: int, story: int, marks: int, stock: bool) -> int:
     """Decide on a reaction and carry it out. Gives her marks, with what she did."""
-    if wants(site, reaction, user, story, marks, False):
+    if wants(site, reaction, user, story, marks, stock):
         act(site, reaction, user, story, marks)
         return marks | DID << reaction
     return marks

@@ -1,30 +1,40 @@
-"""Reading a page: the stories in `site.shown`, from the first down."""
+"""Reading a page, from its first place down."""
 
 from simsocial.jit import inline, jit
 from simsocial.site.engine.hooks import ON_VIEW, announce
-from simsocial.site.engine.marks import DID, SEEN
-from simsocial.site.engine.pages import PageState
+from simsocial.site.engine.marks import SEEN
+from simsocial.site.engine.pages import PageState, first_place
 from simsocial.site.engine.state import State
-from simsocial.site.rules.attention import is_skipped
-from simsocial.site.rules.reactions import COMMENT, FURTHER, VOTE, act, react, wants
-from simsocial.site.rules.voting import see
+from simsocial.site.rules.attention import deepest_rank, is_skipped
+from simsocial.site.rules.pages import fill_page
+from simsocial.site.rules.reactions import COMMENT, FURTHER, VOTE, may_react, react
+from simsocial.site.rules.visits import reading_depth
+from simsocial.site.rules.voting import glance, see
 
 
 @inline
 def count_impression(page: PageState, story: int, marks: int) -> bool:
     """Count a showing, unless the page hides what its reader has seen. Gives whether it does."""
-    shown = not (page.hides_seen and marks & SEEN)
+    shown = not marks & SEEN * page.hides_seen
     page.impressions[story] += shown
     return shown
 
 
 @inline
+def browse(site: State, user: int, page: PageState) -> None:
+    """Read a page as far as the present visit goes."""
+    depth = reading_depth(site, page)
+    if site.reactions.are_stock and not (page.skips | page.fill | site.split.on):
+        _scan_then_react(site, user, page, page.top - first_place(page, depth), True)
+    else:
+        read(site, user, page, fill_page(site, page, user, deepest_rank(page, depth)), depth)
+
+
+@inline
 def read(site: State, user: int, page: PageState, count: int, depth: int) -> None:
-    """Read `count` places, as a reader of some depth."""
-    site.page = page.number
-    site.work += count
+    """Read `count` places of `site.shown`, as a reader of some depth."""
     if site.reactions.are_stock and not page.skips:
-        _decide_then_act(site, user, page, count)
+        _scan_then_react(site, user, page, count, False)
     else:
         _read_in_turn(site, user, page, count, depth)
 
@@ -32,7 +42,8 @@ def read(site: State, user: int, page: PageState, count: int, depth: int) -> Non
 @jit
 def _read_in_turn(site: State, user: int, page: PageState, count: int, depth: int) -> None:
     """Decide on each story, and act, before the next. `User.read` has the same lines."""
-    site.rank = 0
+    site.page, site.rank = page.number, 0
+    site.work += count
     for story in site.shown[:count]:
         site.rank += 1
         if is_skipped(page, site.rank, depth):
@@ -41,28 +52,31 @@ def _read_in_turn(site: State, user: int, page: PageState, count: int, depth: in
         site.rank -= not count_impression(page, story, marks)
         if not marks & SEEN:
             announce(site, ON_VIEW, user, story, marks)
-            marks = react(site, VOTE, user, story, marks)
-            marks = react(site, COMMENT, user, story, marks)
+            marks = react(site, VOTE, user, story, marks, False)
+            marks = react(site, COMMENT, user, story, marks, False)
             for reaction in range(FURTHER, site.reactions.count):
-                marks = react(site, reaction, user, story, marks)
+                marks = react(site, reaction, user, story, marks, False)
 
 
 @jit
-def _decide_then_act(site: State, user: int, page: PageState, count: int) -> None:
+def _scan_then_react(site: State, user: int, page: PageState, count: int, in_place: bool) -> None:
     """The same for the stock reactions, where no decision bears on one about another story.
 
-    Deciding first keeps unpredictable branches out of the loop that runs most.
+    Most views come to nothing. The loop that runs most only sets the others aside, and so has no
+    branch that cannot be predicted. Lists change only after it, so one can be read `in_place`.
     """
-    acts = 0
-    for story in site.shown[:count]:
-        marks = see(site, user, story)
+    stories, place, step = (page.slots, page.top - 1, -1) if in_place else (site.shown, 0, 1)
+    site.page, views, found = page.number, 0, 0
+    site.work += count
+    for _ in range(count):
+        story, place = stories[place], place + step
+        marks = glance(site, user, story)
         count_impression(page, story, marks)
-        votes = wants(site, VOTE, user, story, marks, True)
-        comments = wants(site, COMMENT, user, story, marks | DID * votes, True)
-        site.acts[acts] = story << 2 | comments << COMMENT | votes << VOTE
-        acts += (not marks & SEEN) & (votes | comments)
-    for chosen in site.acts[:acts]:
-        if chosen & 1 << VOTE:
-            act(site, VOTE, user, chosen >> 2, 0)
-        if chosen & 1 << COMMENT:
-            act(site, COMMENT, user, chosen >> 2, 0)
+        is_new = ~marks & SEEN
+        views += is_new
+        site.acts[found] = story << 4 | marks
+        found += is_new & may_react(site, user, story)
+    site.users[user].views += views
+    for i in range(found):
+        story, marks = site.acts[i] >> 4, site.acts[i] & 15
+        react(site, COMMENT, user, story, react(site, VOTE, user, story, marks, True), True)

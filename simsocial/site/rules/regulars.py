@@ -20,7 +20,7 @@ from simsocial.site.engine.state import State
 from simsocial.site.engine.tasks import Task, next_turn, takes_turn
 from simsocial.site.rules.rule import Breaks, Columns, Rule, RuleState, Setup
 from simsocial.site.rules.split import opening_chance
-from simsocial.site.rules.visits import VISITS, draw_visit, plan_visit
+from simsocial.site.rules.visits import VISITS, add_visit, next_visit, take_visit
 from simsocial.streams import draw, exponential, uniform
 from simsocial.structs import Setting
 
@@ -96,21 +96,18 @@ def _attendance(rule: Regulars, remembered: float) -> float:
 def _begin_visit(site: State) -> float:
     """Begin the next visit of either stream. Gives whether its visitor does come."""
     rule, visits = site.regulars, site.visits
-    is_further = rule.further_count < visits.count
+    is_further = rule.further_count < next_visit(site).count
     if is_further:
-        key = draw(rule.key, rule.further_begun)
+        add_visit(site, draw(rule.key, rule.further_begun))
         rule.further_begun += 1
-        rule.further_count += exponential(key, _FURTHER_GAP) / (MOST - 1)
-        site.calendar.due[VISIT] = time_of(visits.intensity, visits.count)
+        rule.further_count += exponential(visits.visit_key, _FURTHER_GAP) / (MOST - 1)
     else:
-        key = draw(visits.key, visits.begun)
         if rule.strength and not visits.begun:  # until then, nobody would come more often
-            rule.further_count = visits.count + exponential(key, _FURTHER_GAP) / (MOST - 1)
-        visits.begun += 1
-        plan_visit(site)
-    if rule.further_count < visits.count:
-        site.calendar.due[VISIT] = time_of(visits.intensity, rule.further_count)
-    draw_visit(site, key)
+            first = next_visit(site)
+            rule.further_count = first.count + exponential(first.key, _FURTHER_GAP) / (MOST - 1)
+        take_visit(site)
+    count = min(rule.further_count, next_visit(site).count)
+    site.calendar.due[VISIT], key = time_of(visits.intensity, count), visits.visit_key
 
     user = rule.users[site.user]
     remembered = float(user.remembered)

@@ -6,13 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri, stdtrit
 
+from simsocial import buffers
 from simsocial.errors import InputError
 from simsocial.networks import Network
 from simsocial.scenario import Scenario
 from simsocial.scenario.stories import FixedInterest, HeavyTailedInterest, InterestTable
 from simsocial.site.engine.distributions import Discrete, arrivals, picks
 from simsocial.site.engine.purposes import Purpose
-from simsocial.site.engine.state import blank_stories
+from simsocial.site.engine.state import STORY
 from simsocial.site.rules.rule import HOLDS, Breaks, Phases, Rule
 from simsocial.site.rules.visits import activity, intensity
 from simsocial.streams import Seeds
@@ -42,7 +43,7 @@ def draw_stories(phases: Phases, network: Network, seeds: Seeds) -> NDArray:
         order = np.argsort(times, kind="stable")
         times, occasions = times[order], occasions[order]
 
-    stories = blank_stories(len(times))
+    stories = buffers.zeros(len(times), STORY)
     stories["submitted_at"] = stories["dated_at"] = times
     stories["trust"] = stories["downvote_trust"] = 1
     stories["occasion"], stories["promoted_at"] = occasions, np.nan

@@ -3,25 +3,43 @@
 import functools
 import math
 from collections.abc import Callable
+from typing import Annotated
 
 import numpy as np
+from numpy.typing import NDArray
 
-from simsocial.jit import inline, invoke
+from simsocial.jit import inline, invoke, jit
 from simsocial.scenario import Scenario
 from simsocial.scenario.users import PowerLawActivity, UniformActivity
 from simsocial.site.engine.calendar import VISIT
 from simsocial.site.engine.distributions import Discrete, Intensity, pick, time_of
 from simsocial.site.engine.pages import FRIENDS, FRONT, UPCOMING, PageState
-from simsocial.site.engine.prefetch import prefetch_reader
+from simsocial.site.engine.prefetch import prefetch_page, prefetch_user
 from simsocial.site.engine.purposes import Purpose
-from simsocial.site.engine.state import State
+from simsocial.site.engine.state import Record, State
 from simsocial.site.rules.rule import HOLDS, Breaks, Phases, Rule, RuleState, Setup, spans
 from simsocial.site.rules.split import group_of, opening_chance
-from simsocial.streams import below, draw, exponential, uniform
+from simsocial.streams import draw, exponential, uniform
 from simsocial.structs import Setting, prefetch
 
 VISITS = Purpose("audience", "visits")
 _GAP, _VISITOR = VISITS.draw(4), VISITS.draw(6)
+
+# Visits are drawn in batches, where their draws overlap, and into a ring. One more record follows
+# it, for a visit of another stream.
+_BATCH, _ROUND = 64, 8
+_AHEAD = 2 * _BATCH
+_RECORDS = _AHEAD + 1
+_VISIT = np.dtype(
+    [
+        ("key", "i8"),
+        ("count", "f8"),  # its place in the process of rate 1
+        ("time", "f8"),
+        ("quantile", "f8"),  # of its visitor
+        ("user", "i8"),
+        ("opened", "i8"),  # a bit for each page
+    ]
+)
 
 
 class Visits(RuleState):
@@ -29,16 +47,22 @@ class Visits(RuleState):
     activity: Discrete
     key: Setting[int]
     chooser: Setting[int]  # the address of a rule that begins visits in place of this one
+    ahead: Annotated[NDArray, _VISIT]
+    depths: Annotated[NDArray, np.int32]  # by page, and then as `ahead`
+    drawn: int
+    count: float  # of the last visit drawn
     begun: int
-    count: float  # the next visit's place in the process of rate 1
-    visit_key: int  # of the present visit
-    opened: int  # a bit for each page that it opens
+    present: int  # the present visit's place in `ahead`, its key and its pages
+    visit_key: int
+    opened: int
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         self.intensity = intensity(setup.phases, lambda settings: settings.users.visit_rate)
         self.activity = activity(setup.scenario.users.activity, setup.network.users)
         self.key, self.opened = VISITS.key(setup.seeds), 1 << FRONT
+        self.ahead, self.present = np.zeros(_RECORDS, _VISIT), _AHEAD
+        self.depths = np.zeros(len(setup.pages) * _RECORDS, np.int32)
 
 
 def intensity(phases: Phases, rate_of: Callable[[Scenario], float]) -> Intensity:
@@ -66,63 +90,115 @@ def activity(spec: PowerLawActivity | UniformActivity, users: int) -> Discrete:
 
 @inline
 def begin_visit(site: State) -> bool:
-    """Draw the visitor and her pages, and plan the next visit. Gives whether she does come."""
+    """Make the next visit the present one. Gives whether its visitor does come."""
     comes = True
     if site.visits.chooser:
         comes = invoke(site.visits.chooser, (site,)) != 0
     else:
-        draw_visit(site, draw(site.visits.key, site.visits.begun))
-        site.visits.begun += 1
-        plan_visit(site)
-        _prefetch_visitor(site)
+        take_visit(site)
     if site.split.on:
         site.split.counts[group_of(site, site.user)].visits += comes
     return comes
 
 
 @inline
-def draw_visit(site: State, key: int) -> None:
-    """Draw the visitor and the pages of the visit with this key."""
+def take_visit(site: State) -> None:
+    """Begin the next of the visits that were drawn ahead."""
     visits = site.visits
-    visits.visit_key, visits.opened = key, 1 << FRONT
-    if _opens(site.pages[UPCOMING], key):
-        visits.opened |= 1 << UPCOMING
-        site.user = pick(visits.activity, uniform(key, _VISITOR))
-    else:
-        site.user = below(key, _VISITOR, len(site.users))
-    for number in range(FRIENDS + 1, len(site.split.lists) if site.split.on else len(site.pages)):
-        if uniform(key, site.pages[number].opening_draw) < opening_chance(site, number, site.user):
-            visits.opened |= 1 << number
-            visits.opened &= ~(site.pages[number].replaces_front << FRONT)
+    if visits.begun % _ROUND == 0:
+        _prefetch_visitors(site, visits.begun % _AHEAD)
+    _make_present(site, visits.begun % _AHEAD)
+    visits.begun += 1
+    plan_visit(site)
+
+
+@jit
+def _prefetch_visitors(site: State, start: int) -> None:
+    for place in range(start, start + _ROUND):
+        visit = site.visits.ahead[place]
+        prefetch_user(site, visit.user)
+        for number in (FRONT, UPCOMING):
+            depth = site.visits.depths[number * _RECORDS + place] * (visit.opened >> number & 1)
+            prefetch_page(site, visit.user, site.pages[number], depth)
 
 
 @inline
-def _opens(page: PageState, visit_key: int) -> bool:
-    return uniform(visit_key, page.opening_draw) < page.chance
+def add_visit(site: State, key: int) -> None:
+    """Begin a visit that another stream brings."""
+    site.visits.ahead[_AHEAD].key = key
+    draw_visitors(site, _AHEAD, _RECORDS)
+    _make_present(site, _AHEAD)
+
+
+@inline
+def _make_present(site: State, place: int) -> None:
+    visits, visit = site.visits, site.visits.ahead[place]
+    visits.present, visits.visit_key, visits.opened = place, visit.key, visit.opened
+    site.user = visit.user
+
+
+@inline
+def next_visit(site: State) -> Record:
+    """The next of the visits that were drawn ahead."""
+    return site.visits.ahead[site.visits.begun % _AHEAD]
 
 
 @inline
 def reading_depth(site: State, page: PageState) -> int:
     """How many places of a page the present visitor sees."""
-    return pick(page.depth, uniform(site.visits.visit_key, page.depth_draw))
+    return site.visits.depths[page.number * _RECORDS + site.visits.present]
 
 
 @inline
 def plan_visit(site: State) -> None:
     """Enter the next visit in the calendar."""
-    visits = site.visits
-    visits.count += exponential(draw(visits.key, visits.begun), _GAP)
-    site.calendar.due[VISIT] = time_of(visits.intensity, visits.count)
+    if site.visits.drawn <= site.visits.begun:
+        _draw_batch(site)
+    site.calendar.due[VISIT] = next_visit(site).time
 
 
-@inline
-def _prefetch_visitor(site: State) -> None:
-    """Fetch what the next visit is likely to need."""
-    key, guide = draw(site.visits.key, site.visits.begun), site.visits.activity.guide
-    if _opens(site.pages[UPCOMING], key):
-        prefetch(guide, below(key, _VISITOR, len(guide)))
-    else:
-        prefetch_reader(site, below(key, _VISITOR, len(site.users)), site.pages[FRONT])
+@jit
+def _draw_batch(site: State) -> None:
+    """Draw some more visits, in the places of some that are over."""
+    visits, start = site.visits, site.visits.drawn % _AHEAD
+    for visit in visits.ahead[start : start + _BATCH]:
+        visit.key = draw(visits.key, visits.drawn)
+        visits.drawn += 1
+        visit.count = visits.count = visits.count + exponential(visit.key, _GAP)
+        visit.time = time_of(visits.intensity, visit.count)
+    draw_visitors(site, start, start + _BATCH)
+
+
+@jit
+def draw_visitors(site: State, start: int, stop: int) -> None:
+    """Draw who makes some of the visits ahead, what she opens and how deep she reads."""
+    visits, pages = site.visits, len(site.visits.depths) // _RECORDS
+    batch, activity = visits.ahead[start:stop], visits.activity
+    for visit in batch:  # here and what the next loop needs is fetched from memory
+        upcoming = site.pages[UPCOMING]
+        is_active = uniform(visit.key, upcoming.opening_draw) < upcoming.chance
+        visit.opened = 1 << FRONT | is_active << UPCOMING
+        visit.quantile = uniform(visit.key, _VISITOR)
+        prefetch(activity.guide, is_active * int(visit.quantile * len(activity.guide)))
+    for number in range(FRONT, pages):
+        if number != FRIENDS:
+            page, depths = site.pages[number], visits.depths[number * _RECORDS + start :]
+            for i in range(len(batch)):
+                depths[i] = pick(page.depth, uniform(batch[i].key, page.depth_draw))
+    for visit in batch:
+        part = (visit.opened >> UPCOMING) * int(visit.quantile * len(activity.guide))
+        prefetch(activity.cumulative, activity.guide[part])
+    for visit in batch:
+        if visit.opened >> UPCOMING:
+            visit.user = pick(activity, visit.quantile)
+        else:
+            visit.user = int(visit.quantile * len(site.users))
+    for number in range(FRIENDS + 1, pages):
+        page = site.pages[number]
+        for visit in batch:
+            if uniform(visit.key, page.opening_draw) < opening_chance(site, number, visit.user):
+                visit.opened |= 1 << number
+                visit.opened &= ~(page.replaces_front << FRONT)
 
 
 RULE = Rule(

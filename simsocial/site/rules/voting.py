@@ -16,6 +16,7 @@ from simsocial.site.rules.rule import Breaks, Rule, RuleState, Setup
 from simsocial.streams import draw
 from simsocial.structs import Setting
 
+TASTES = 2**32
 _TASTES = Purpose("audience", "tastes")
 
 
@@ -48,18 +49,30 @@ def open_voting(site: State, story: Record) -> None:
 @inline
 def see(site: State, user: int, story: int) -> int:
     """Show a story to a user. Gives her marks from before: without SEEN, this is first sight."""
-    marks = mark(site, site.stories[story], user, SEEN, 0)
-    first_sight = not marks & SEEN
-    site.stories[story].views += first_sight
-    site.users[user].views += first_sight
+    marks = glance(site, user, story)
+    site.users[user].views += not marks & SEEN
     return marks
 
 
 @inline
-def tastes(site: State, user: int, story: int) -> tuple[float, float]:
-    """Two independent quantiles that belong to this user and story: to vote, and to comment."""
+def glance(site: State, user: int, story: int) -> int:
+    """`see`, for a caller who counts the user's views itself."""
+    marks = mark(site, site.stories[story], user, SEEN, 0)
+    site.stories[story].views += not marks & SEEN
+    return marks
+
+
+@inline
+def tastes(site: State, user: int, story: int) -> tuple[int, int]:
+    """Two independent numbers below TASTES, of this user and story: to vote, and to comment."""
     bits = draw(site.stories[story].taste_key, user)
-    return (bits & 0xFFFFFFFF) * 2.0**-32, ((bits >> 32) & 0xFFFFFFFF) * 2.0**-32
+    return bits & TASTES - 1, (bits >> 32) & TASTES - 1
+
+
+@inline
+def taste_bound(chance: float) -> int:
+    """The greatest taste at which some chance could lead to a reaction."""
+    return int(min(chance * TASTES, TASTES - 1))
 
 
 @inline
@@ -109,6 +122,7 @@ def update_appeal(site: State, story: Record) -> None:
     """Work out a story's appeal from its interest and the votes that it shows."""
     factor = story.influence = max(story.votes, 1) ** site.voting.social_influence
     story.appeal[0], story.appeal[1] = story.interest * factor, story.fan_interest * factor
+    story.appeal_bound = taste_bound(max(story.appeal[0], story.appeal[1]))
 
 
 @jit

@@ -19,7 +19,7 @@ from simsocial.networks import Network
 from simsocial.scenario import Scenario
 from simsocial.scenario.network import WellMixed
 from simsocial.site.rules.visits import activity
-from simsocial.streams import below, draw, exponential, key_for, uniform
+from simsocial.streams import below, draw, exponential, key_for, poisson, uniform
 from simsocial.studies.comparison.votes import story_inputs
 from simsocial.voting.visibility import fans_at
 
@@ -211,8 +211,4 @@ def _tell_fans(
 def _mixed_fans(story: np.void, users: _Users, key: int) -> int:
     """A Poisson number, with the mean that Eq. 7 gives the latest vote."""
     votes, a, b = float(story["votes"]), users.fan_scale, users.fan_decay
-    left, count = fans_at(votes, a, b) - fans_at(votes - 1, a, b), -1
-    while left > 0 and count < len(users.told):
-        count += 1
-        left -= exponential(key, -1 - count)
-    return max(count, 0)
+    return min(poisson(key, fans_at(votes, a, b) - fans_at(votes - 1, a, b)), len(users.told))
