@@ -1,7 +1,8 @@
 """A user of the site. Subclass `User` and override any method to give some users other habits."""
 
+import functools
 import operator
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import mesa
@@ -14,12 +15,12 @@ from simsocial.site.engine.marks import FAN, SEEN, VOTED
 from simsocial.site.engine.pages import FRIENDS, FRONT, UPCOMING
 from simsocial.site.engine.purposes import Purpose
 from simsocial.site.rules.comments import ANY_PARENT
-from simsocial.site.rules.friends import open_friends_page
 from simsocial.site.rules.reactions import COMMENT, FURTHER, VOTE
-from simsocial.site.stories import Story
+from simsocial.site.stories import Story, StoryBook
 from simsocial.streams import uniform
 
 _LUCK = Purpose("audience", "luck")
+_STORIES_KEPT = 2**14
 
 
 def _number(value: Any) -> int:
@@ -28,6 +29,11 @@ def _number(value: Any) -> int:
     if number != value or abs(number) >= 2**62:
         raise InputError(f"{value!r:.60} is not the number of a story or a comment.")
     return number
+
+
+def story_finder(book: StoryBook) -> Callable[[Any], Story]:
+    """A quick way from a number to its `Story`."""
+    return functools.lru_cache(_STORIES_KEPT)(lambda number: Story(book, _number(number)))
 
 
 def _tally(field: str, meaning: str) -> Any:
@@ -46,6 +52,7 @@ class User(mesa.Agent, metaclass=subclasses.Checked):
 
     def __init__(self, model: Any, row: int) -> None:
         self._row, self._state, self._book = operator.index(row), model._state, model._book
+        self._kernel = model._kernel
         self._page, self._rank = FRIENDS, 1  # where she is reading
         self._ranks: dict[int, int] = {}  # by story, on a page where she skips some
         model._seat(self)
@@ -98,7 +105,7 @@ class User(mesa.Agent, metaclass=subclasses.Checked):
 
     def browse(self, page: str) -> None:
         """Read a page that a visit can open, as far as this visit goes."""
-        count, depth = guards.open_page(self._state, self._row, number := self._book.page(page))
+        count, depth = self._kernel.open_page(self._row, number := self._book.page(page))
         stories, held = self._state.shown[:count], self._state.pages[number]
         if held.skips:
             places = np.flatnonzero(held.needs[:count] <= depth)
@@ -109,42 +116,45 @@ class User(mesa.Agent, metaclass=subclasses.Checked):
 
     def browse_friends(self) -> None:
         """Read what the users whom she follows have lately acted on."""
-        count = 0 if self._is_locked() else open_friends_page(self._state, self._row)
+        count = 0 if self._is_locked() else self._kernel.open_friends_page(self._row)
         self.read(self._state.shown[:count].tolist(), "friends")
 
     def come_back(self, story: Story, comment: int) -> None:
         """Comment again, because `comment` answered her."""
-        target = guards.target_on_return(self._state, _number(story), _number(comment))
+        target = self._kernel.target_on_return(_number(story), _number(comment))
         self.reply(story, None if target == ANY_PARENT else target)
 
     def read(self, stories: Iterable[int], via: str) -> None:
         """Go down the page `via`, and decide on each story that she has not seen before."""
-        state, book, row, outer = self._state, self._book, self._row, (self._page, self._rank)
-        page, rank = book.page(via), 0
+        state, row, outer, rank = self._state, self._row, (self._page, self._rank), 0
+        page = self._page = self._book.page(via)
         is_watched, further = len(state.hooks[ON_VIEW].addresses), state.reactions.names[FURTHER:]
-        self._page = page
-        for number in map(_number, stories):
-            rank += guards.show(state, row, number, page)
-            self._rank, story = self._ranks.get(number, rank), Story(book, number)
-            if self._verdict("see", self.see(story)):
-                if is_watched:
-                    guards.after_view(state, row, number, page, self._rank)
-                if voting := self._verdict("wants_to_vote", self.wants_to_vote(story)):
-                    self.vote(story)
-                commenting = self._verdict("wants_to_comment", self.wants_to_comment(story, voting))
-                if commenting:
-                    self.reply(story)
-                if further:
-                    self._react_further(story, further, voting << VOTE | commenting << COMMENT)
+        story_of, show, ranks = self.model._story, self._kernel.show, self._ranks
+        for number in stories:
+            story = story_of(number)
+            rank += show(row, story, page)
+            self._rank = ranks.get(story, rank) if ranks else rank
+            if (is_new := self.see(story)) is not True and not self._verdict("see", is_new):
+                continue
+            if is_watched:
+                self._kernel.after_view(row, story, page, self._rank)
+            voting = self.wants_to_vote(story)
+            if voting is not False and (voting := self._verdict("wants_to_vote", voting)):
+                self.vote(story)
+            replying = self.wants_to_comment(story, voting)
+            if replying is not False and (replying := self._verdict("wants_to_comment", replying)):
+                self.reply(story)
+            if further:
+                self._react_further(story, further, voting << VOTE | replying << COMMENT)
         self._page, self._rank = outer
 
     def _react_further(self, story: Story, names: list[str], did: int) -> None:
         """Go through the reactions that rules add. A method `wants_to_<name>` decides on one."""
         for reaction, name in enumerate(names, FURTHER):
-            sight = self._state, reaction, self._row, int(story), self._page, self._rank, did
+            sight = reaction, self._row, int(story), self._page, self._rank, did
             own = getattr(self, method := f"wants_to_{name}", None)
-            if self._verdict(method, own(story)) if own else guards.wants(*sight):
-                guards.act(*sight)
+            if self._verdict(method, own(story)) if own else self._kernel.wants(*sight):
+                self._kernel.act(*sight)
                 did |= 1 << reaction
 
     def _verdict(self, method: str, answer: Any) -> bool:
@@ -154,12 +164,13 @@ class User(mesa.Agent, metaclass=subclasses.Checked):
 
     def wants_to_vote(self, story: int) -> bool:
         """Whether she votes at first sight: by default, with the scenario's chance."""
-        return guards.wants(self._state, VOTE, self._row, _number(story), self._page, self._rank, 0)
+        story = story if type(story) is Story else _number(story)
+        return self._kernel.wants(VOTE, self._row, story, self._page, self._rank, 0)
 
     def wants_to_comment(self, story: int, voted: bool) -> bool:
         """Whether she comments at first sight."""
-        place = _number(story), self._page, self._rank
-        return guards.wants(self._state, COMMENT, self._row, *place, bool(voted) << VOTE)
+        story, did = story if type(story) is Story else _number(story), 1 << VOTE if voted else 0
+        return self._kernel.wants(COMMENT, self._row, story, self._page, self._rank, did)
 
     def luck(self, story: int, purpose: str) -> float:
         """A uniform number that belongs to this user, story and purpose, for your own decisions.
@@ -173,7 +184,7 @@ class User(mesa.Agent, metaclass=subclasses.Checked):
 
     def see(self, story: int) -> bool:
         """Look at a story. Gives whether this is her first sight of it."""
-        marks = guards.see(self._state, self._row, _number(story))
+        marks = self._kernel.see(self._row, story if type(story) is Story else _number(story))
         return self._refused() if marks == guards.NOT_OPEN else not marks & SEEN
 
     def vote(self, story: int, via: str | None = None) -> bool:
@@ -184,7 +195,7 @@ class User(mesa.Agent, metaclass=subclasses.Checked):
         if via and via not in (pages := self._book.pages):
             raise InputError(f"A vote comes via one of {', '.join(pages)}, not via {via!r}.")
         page = pages.index(via) if via else self._page
-        cast = guards.vote(self._state, self._row, _number(story), page, self._rank)
+        cast = self._kernel.vote(self._row, _number(story), page, self._rank)
         return cast or self._refused()
 
     def reply(self, story: int, parent: int | None = None) -> bool:
@@ -199,7 +210,7 @@ class User(mesa.Agent, metaclass=subclasses.Checked):
                     f"Story {story} has {story.comments} comments, so {parent} is no parent."
                 )
             target = _number(parent)
-        made = guards.reply(self._state, self._row, int(story), target, self._page, self._rank)
+        made = self._kernel.reply(self._row, int(story), target, self._page, self._rank)
         return made or self._refused()
 
     def _refused(self) -> bool:
@@ -232,4 +243,4 @@ class User(mesa.Agent, metaclass=subclasses.Checked):
         self.model._dismiss(self._row)
 
     def _has_mark(self, story: int, bit: int) -> bool:
-        return bool(guards.marks_of(self._state, self._row, _number(story)) & bit)
+        return bool(self._kernel.marks_of(self._row, _number(story)) & bit)

@@ -45,10 +45,15 @@ class Clock(simpy.Environment):
         finally:
             self._is_stepping = False
 
+    def skip_to(self, hour: float) -> None:
+        """Move to the hour that the kernel has reached, which no event of SimPy's precedes."""
+        self._now = hour
+
     @contextlib.contextmanager
     def held_at(self, hour: float) -> Iterator[None]:
-        """Show the hour that the kernel has reached, which no event of SimPy's precedes."""
-        self._now, self._is_held = hour, True
+        """`skip_to`, for a rule that may not wait."""
+        self.skip_to(hour)
+        self._is_held = True
         try:
             yield
         finally:

@@ -9,6 +9,7 @@ from simsocial.site.engine.marks import DID, VOTED, mark
 from simsocial.site.engine.state import State
 from simsocial.site.rules import comments, reactions, reading, voting
 from simsocial.site.rules.attention import deepest_rank
+from simsocial.site.rules.friends import open_friends_page as open_friends_page
 from simsocial.site.rules.pages import fill_page
 from simsocial.site.rules.visits import reading_depth
 

@@ -10,14 +10,15 @@ import mesa
 
 from simsocial import networks
 from simsocial.errors import InputError
+from simsocial.jit import Bound
 from simsocial.progress import Progress, silent
 from simsocial.scenario import Scenario, load_scenario
 from simsocial.scenario.code import resolve
 from simsocial.scenario.network import WellMixed
-from simsocial.site import assembly, classes, mesa_support, sizing
-from simsocial.site.agents import User
+from simsocial.site import assembly, classes, crowd, guards, mesa_support, sizing
+from simsocial.site.agents import User, story_finder
 from simsocial.site.clock import Clock, Process
-from simsocial.site.crowd import ARRIVED, PAUSED, run_crowd
+from simsocial.site.crowd import ARRIVED, PAUSED
 from simsocial.site.engine.calendar import CHECK, SUBMISSION, VISIT
 from simsocial.site.log_storage import Logs, LogStorage
 from simsocial.site.mesa_support import NOT_GIVEN
@@ -93,6 +94,7 @@ class Site(mesa.Model):
             phases, self.fan_network, self.seeds, self._logs, self.env, allow_code
         )
         self._state = self._setup.state
+        self._kernel, self._story = Bound(guards, self._state), story_finder(self._book)
         self._logs.attach(self._book)
         mesa_support.free_dropped_sites(self._state)
         if datacollector:
@@ -307,13 +309,16 @@ class Site(mesa.Model):
     def _crowd(self) -> Process:
         """Run the kernel up to SimPy's next event, or up to an event of a Python user's."""
         env, state, end = self.env, self._state, self.config.end
+        run_crowd = Bound(crowd, state).run_crowd
         while env.now < end:
-            kind = run_crowd(state, min(env.peek(), end))
+            kind = run_crowd(min(env.peek(), end))
             self._progress("Simulating", reached := state.now, end)
-            if kind == ARRIVED and reached == env.now:
-                yield env.timeout(0)  # SimPy's events win ties
-            yield from env.wait_until(reached)
-            if kind not in (ARRIVED, PAUSED):
+            if kind in (ARRIVED, PAUSED):
+                if kind == ARRIVED and reached == env.now:
+                    yield env.timeout(0)  # SimPy's events win ties
+                yield from env.wait_until(reached)
+            else:
+                env.skip_to(reached)
                 self._play(kind, state.user)
 
     def _play(self, kind: int, row: int) -> None:
