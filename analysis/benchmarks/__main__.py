@@ -1,8 +1,7 @@
 """Run the benchmarks: `python -m analysis.benchmarks [AREA ...]`, on a quiet machine.
 
 Each area gets a process of its own, so that none inherits another's memory or warm caches.
-SIMSOCIAL_DATA names the folder of real data, and SIMSOCIAL_RIVAL a site written by hand in numba,
-with a function `views_per_second(days)`. What needs either is left out without it.
+SIMSOCIAL_DATA names the folder of real data. What needs it is left out without it.
 """
 
 import subprocess

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import simsocial
 from analysis.benchmarks.commands import finish, start
-from analysis.benchmarks.harness import best_time, show
+from analysis.benchmarks.harness import Turns, best_time, runs, show
+from analysis.benchmarks.site import MONTH
 from simsocial.studies.diagnosis import runaways
 
 
@@ -39,3 +40,5 @@ def main() -> None:
     show("Submissions", len(cohort) / 7, "a day")
     show("Promotions", cohort["promoted_at"].count() / 7, "a day")
     show("Stories whose cascades ran away", len(runaways(run)), "stories", most=0)
+    views = runs("digg-full-size", {}, "view"), runs("digg-2006", MONTH, "view")
+    show("A view against one of digg-2006", Turns(*views, 3, time.perf_counter).ratio, "times")

@@ -3,8 +3,7 @@
 import time
 from collections.abc import Callable
 
-import simsocial
-from analysis.benchmarks.harness import median_ratio, show
+from analysis.benchmarks.harness import median_ratio, runs, show
 
 
 def always(interest: float, votes: float) -> float:
@@ -48,16 +47,6 @@ FEEDS = {
         {"kind": "formula", "score": "(1 + similar_votes) * votes / views"},
     )
 }
-
-
-def runs(name: str, values: dict, unit: str = "run") -> Callable[[], float]:
-    scenario = simsocial.load_scenario(name, values)
-
-    def work() -> float:
-        views = simsocial.simulate(scenario).stories["views"].sum()
-        return {"run": 1, "view": views, "day": scenario.end / 24}[unit]
-
-    return work
 
 
 def own_rules() -> None:

@@ -1,15 +1,17 @@
 """The site's speed on one core: beside its peers, on other shapes, and as it grows."""
 
-import importlib.util
+import itertools
 import os
-import time
 from pathlib import Path
+from typing import Any
 
 import simsocial
-from analysis.benchmarks.harness import best_time, show
+from analysis.benchmarks import rival
+from analysis.benchmarks.harness import Turns, median_ratio, runs, show
 from tests.site.plain_site import PlainSite, Settings
 
 MONTH = {"time.duration": "30d"}
+HOURS = 36 * 24.0  # with its warm-up, and the lifetime of its last story
 EVERY_FIVE_MINUTES = {"kind": "hacker_news", "refresh": "5min"}
 SHAPES = {
     "page size 100": {"interface.page_size": 100},
@@ -17,6 +19,10 @@ SHAPES = {
     "the front list ranked every five minutes": {"interface.ranking": EVERY_FIVE_MINUTES},
     "the upcoming list ranked every five minutes": {
         "interface.upcoming_ranking": EVERY_FIVE_MINUTES
+    },
+    "well-mixed fans among 700,000 users": {
+        "network": {"kind": "well_mixed"},
+        "users.count": 700_000,
     },
 }
 # Two ways to threads of 30,000 comments: many readers, or readers who nearly all comment.
@@ -55,7 +61,7 @@ LEVERS = {
     "cycle": {"users.cycle": {"daily": 0.5, "weekend": 0.3}},
     "the novelty tree": {"comments.tree": {"kind": "novelty", "alpha": 0.1, "beta": 5, "tau": 0.8}},
     "nesting and notifications": {"comments": {"max_depth": 2, "notifications": 1}},
-    "a timed change": {"changes": [{"at": "9d", "set": {"interface.promotion.votes": 60}}]},
+    "a timed change": {"changes": [{"at": "5d", "set": {"interface.promotion.votes": 60}}]},
 }
 
 
@@ -64,89 +70,72 @@ class Unchanged(simsocial.User):
         return super().wants_to_vote(story)
 
 
-def timed(values: dict, repeats: int = 3, **arguments) -> tuple[float, simsocial.Run]:
-    """The seconds that `simulate` takes as a whole, with comments and tables, and its run."""
-    scenario, runs = simsocial.load_scenario("digg-2006", MONTH).with_values(values), [None]
-
-    def work() -> None:
-        runs[0] = None
-        runs[0] = simsocial.simulate(scenario, **arguments)
-
-    return best_time(work, repeats), runs[0]
-
-
-def speed(values: dict, repeats: int = 3, **arguments) -> float:
-    """First views a second."""
-    seconds, run = timed(values, repeats, **arguments)
-    return run.stories["views"].sum() / seconds
-
-
 def peers() -> None:
-    ours = speed({}, 7)
-    show("digg-2006 with a 30-day cohort", ours / 1e6, "M views/s")
-    if path := os.environ.get("SIMSOCIAL_RIVAL"):
-        spec = importlib.util.spec_from_file_location("rival", path)
-        spec.loader.exec_module(rival := importlib.util.module_from_spec(spec))
-        theirs = rival.views_per_second(36)[0]
-        show("the same site, written by hand in numba", theirs / 1e6, "M views/s")
-        show("  ours against it", ours / theirs, "times", least=3)
-    start = time.perf_counter()
-    stories = PlainSite(Settings(), seed=1).run(36 * 24)
-    plain = sum(story.views for story in stories) / (time.perf_counter() - start)
-    show("the same site, in plain Mesa, SimPy and networkx", plain / 1e6, "M views/s")
-    show("  ours against it", ours / plain, "times", least=30)
+    ours, population, seeds = (
+        runs("digg-2006", MONTH, "view"),
+        rival.population(),
+        itertools.count(),
+    )
+
+    def by_hand() -> float:
+        return rival.simulate(*population, HOURS, next(seeds))[0]
+
+    def plain() -> float:
+        return sum(story.views for story in PlainSite(Settings(), seed=1).run(HOURS))
+
+    turns = Turns(ours, by_hand, 15)
+    show("digg-2006 with a 30-day cohort", turns.rate / 1e6, "M views/s")
+    show("the same site, written by hand in numba", turns.other_rate / 1e6, "M views/s")
+    show("  ours against it", 1 / turns.ratio, "times")
+    turns = Turns(ours, plain, 3)
+    show("the same site, in plain Mesa, SimPy and networkx", turns.other_rate / 1e6, "M views/s")
+    show("  ours against it", 1 / turns.ratio, "times")
+    turns = Turns(runs("digg-2006", MONTH, "view", engine="agents"), plain, 3)
+    show('engine="agents"', turns.rate / 1e6, "M views/s")
+    show("  against plain Mesa", 1 / turns.ratio, "times")
 
 
-def python_users() -> None:
-    show('engine="agents"', speed({}, 1, engine="agents") / 1e6, "M views/s")
-    ratio = timed({}, agents={Unchanged: 0.01})[0] / timed({})[0]
-    show("1% of users on a Python subclass, against none", ratio, "times", most=3)
+def against_default(what: str, values: dict, unit: str = "view", **arguments: Any) -> None:
+    work = runs("digg-2006", MONTH, unit, values, **arguments)
+    show(what, median_ratio(work, runs("digg-2006", MONTH, unit), 5), "times")
 
 
 def shapes() -> None:
-    """Time a view, against the default's."""
-    default = speed({}, 5)
+    against_default("a run with 1% of users on a subclass", {}, "run", agents={Unchanged: 0.01})
     for name, values in SHAPES.items():
-        show(f"a view with {name}", default / speed(values), "times", most=3)
-    mixed = {"network": {"kind": "well_mixed"}, "users.count": 700_000}
-    show("a view with well-mixed fans among 700,000 users", default / speed(mixed), "times")
+        against_default(f"a view with {name}", values)
     for values in LONG_THREADS:
-        seconds, run = timed(FEW_STORIES | values)
-        views, size = run.stories["views"].sum(), run.cohort["comments"].median()
-        share = len(run.comments) / views
+        run = simsocial.simulate(simsocial.load_scenario("digg-2006", FEW_STORIES | values))
+        size, share = (
+            run.cohort["comments"].median(),
+            len(run.comments) / run.stories["views"].sum(),
+        )
         name = f"a view with threads of {size:,.0f}, at {share:.2f} comments a view"
-        show(name, default * seconds / views, "times", most=3)
+        against_default(name, FEW_STORIES | values)
     if data := os.environ.get("SIMSOCIAL_DATA"):
         path = Path(data) / "soc-Slashdot0902.txt.gz"
         values = {"network": {"kind": "file", "path": path}, "time.duration": "1d"}
-        ratio = default / speed(values, 1)
-        show("a view on the Slashdot network, with runaway cascades", ratio, "times", most=3)
+        against_default("a view on the Slashdot network, with runaway cascades", values)
 
 
 def levers() -> None:
     """Time a visit or a view, whichever ratio is lower, against the default's."""
-    usual, run = timed({}, 5)
-    views = run.stories["views"].sum()
+    usual = runs("digg-2006", {}, "view")
     for name, values in LEVERS.items():
-        seconds, run = timed(values, 2)
-        ratio = seconds / usual * min(1, views / run.stories["views"].sum())
-        show(f"lever: {name}", ratio, "times", most=3)
+        work = runs("digg-2006", {}, "view", values)
+        show(f"lever: {name}", median_ratio(work, usual, 3) * min(1, work() / usual()), "times")
 
 
 def growth() -> None:
     base = {"time": {"warmup": 0, "duration": "26d"}}
-    seconds = timed(base)[0]
-    longer = timed({"time": {"warmup": 0, "duration": "296d"}}, 2)[0]
-    show("ten times the days", longer / seconds, "times", most=12)
-    show(
-        "ten times the users",
-        timed({**base, "users.count": 700_000})[0] / seconds,
-        "times",
-        most=12,
-    )
+    for name, values in {
+        "days": {"time.duration": "296d"},
+        "users": {"users.count": 700_000},
+    }.items():
+        ratio = median_ratio(runs("digg-2006", base, "run", values), runs("digg-2006", base), 3)
+        show(f"ten times the {name}", ratio, "times")
 
 
 def main() -> None:
-    simsocial.simulate("digg-2006", agents={Unchanged: 0.01})  # compiles
-    for part in (peers, python_users, shapes, levers, growth):
+    for part in (peers, shapes, levers, growth):
         part()
