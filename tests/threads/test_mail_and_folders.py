@@ -37,7 +37,8 @@ MESSAGES = [each for story in stories(THREADS) for each in formats.mails(story)]
 def test_mail_may_be_packed_split_by_month_or_a_file_a_message(tmp_path, mail):
     assert (shapes(mail(*MESSAGES)), mail(*MESSAGES).reading) == (THREADS, Reading(3, 9))
     (months := tmp_path / "months").mkdir()
-    (months / "1.txt.gz").write_bytes(gzip.compress(mbox(MESSAGES[2:8]).encode()))
+    (months / "1.txt.gz").write_bytes(gzip.compress(mbox(MESSAGES[2:5]).encode()))
+    (months / "old mac").write_bytes(mbox(MESSAGES[5:8]).replace("\n", "\r").encode())
     (months / "2.txt").write_bytes(mbox(MESSAGES[7:]).replace("\n", "\r\n").encode())
     (months / "cur").mkdir()
     for number in range(2):

@@ -314,14 +314,14 @@ for path in sys.argv[1:]:
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a cap on the address space")
 def test_files_past_the_limits_are_refused_under_a_cap_on_memory(tmp_path):
     def swelling(start, filling):
-        return gzip.compress(start) + gzip.compress(filling * 2**24) * 500  # 8 GB
+        return gzip.compress(start) + gzip.compress(filling * 2**24) * 500  # 8 GB and more
 
     mail = formats.mbox([formats.message(1)]).encode()
     files = {
         "nested more deeply": chain(1_000_000).encode(),
         "levels at most": b'{"comments": [{"id": ' + b"[" * 10_000_000,
         "over 200 times": swelling(b'{"comments": [{"text": "', b"a"),
-        "unpacks to over": swelling(mail, b"a"),
+        "unpacks to over": swelling(mail, b"a\n"),
         "bytes of headers": mail.replace(b"Bread", b"a" * 20_000_000),
     }
     for number, content in enumerate(files.values()):

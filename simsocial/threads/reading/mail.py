@@ -3,9 +3,9 @@
 import email.parser
 import email.utils
 import functools
+import io
 import mailbox
 import re
-import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -19,6 +19,7 @@ import numpy as np
 from simsocial import tables
 from simsocial.errors import InputError
 from simsocial.progress import Progress
+from simsocial.tables.formats import UNDECODED
 from simsocial.tables.sources import Batch, Source
 from simsocial.threads.forest import Forest
 from simsocial.threads.reading import posts
@@ -80,21 +81,19 @@ def is_mail(file: tables.File) -> bool:
 def _headers(file: tables.File) -> Iterator[tuple[float, str, Message]]:
     """Each message's headers, with the share of the file before it and its place in words."""
     if file.format != "mbox":
-        with file.open() as content:
-            yield 0, file.name, _parsed(content, file, file.name)
+        yield 0, file.name, _parsed(io.BytesIO(next(file.blocks()).encode()), file.name)
         return
     with tempfile.TemporaryDirectory() as folder:
         # `mailbox` takes only a plain file, and opens it for writing.
-        with file.open() as content, (path := Path(folder, "mbox")).open("wb") as copy:
-            content.read(file.start.find(b"From "))
-            shutil.copyfileobj(content, copy)
+        with (path := Path(folder, "mbox")).open("w", encoding="utf-8") as copy:
+            copy.writelines(file.blocks())
         with closing(mailbox.mbox(path, create=False)) as box:
             for number, key in enumerate(box.iterkeys()):
                 origin = f"{file.name}, message {number + 1}"
-                yield number / len(box), origin, _parsed(box.get_file(key), file, origin)
+                yield number / len(box), origin, _parsed(box.get_file(key), origin)
 
 
-def _parsed(message: Any, file: tables.File, origin: str) -> Message:
+def _parsed(message: Any, origin: str) -> Message:
     lines, room = [], LONGEST_HEADER
     while (line := message.readline(room)).strip(b"\r\n"):
         lines.append(line)
@@ -103,7 +102,8 @@ def _parsed(message: Any, file: tables.File, origin: str) -> Message:
                 f"{origin}: has over {LONGEST_HEADER:,} bytes of headers, which is the limit. "
                 "Remove the message."
             )
-    return _parse(b"".join(lines).decode(file.encoding or "utf-8", "backslashreplace"))
+    # Each sender has an encoding of their own, so no one option could settle it.
+    return _parse(b"".join(lines).decode().replace(UNDECODED, "?"))
 
 
 def _mail(headers: Message, origin: str) -> _Mail:

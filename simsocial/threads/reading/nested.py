@@ -158,7 +158,7 @@ class _Documents(Source):
         self.holders.append(np.array(holders, np.int32))
         for name in _NUMBERS:
             values = fields.read(self.site.names.get(name, ()))
-            counts = [v if type(v) is int and 0 < v < 2**31 else 0 for v in values or ()]
+            counts = [v if type(v) in (int, float) and 0 < v < 2**31 else 0 for v in values or ()]
             self.numbers[name].append(np.array(counts or [0] * len(nodes), np.int32))
         for name in COLUMNS:
             values = fields.read(self.site.names.get(name, ()))
