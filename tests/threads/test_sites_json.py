@@ -126,6 +126,21 @@ def test_a_list_with_unknown_parents_does_not_pass_for_a_star(read):
     assert shapes(read(story, columns={"parent_id": "answers_to"})) == [[0, 1]]
 
 
+@pytest.mark.parametrize("form", ["discourse", "lobsters, indented", "bluesky"])
+@pytest.mark.parametrize(
+    "spelled", [str, lambda digits: float(digits) if digits[3:] == "" else digits]
+)
+def test_counts_may_be_saved_as_text_or_with_a_point(read, form, spelled):
+    saved = json.dumps([*map(DOCUMENTS[form], stories(THREADS))])
+    forest = read(json.loads(saved, parse_int=spelled))
+    assert (shapes(forest), forest.reading) == (THREADS, Reading(3, 9))
+
+
+def test_reddits_comments_may_be_saved_without_their_wrapping(read):
+    tops = [top for story in stories(THREADS) for top in story.replies]
+    assert shapes(read(*(formats.reddit_comment(top)["data"] for top in tops))) == THREADS
+
+
 def test_flat_json_with_a_sites_words_in_it_is_still_a_table(read):
     rows = [{"id": i, "parent": i - 1, "thread": 9, "uri": "at://a", "kids": []} for i in (1, 2)]
     assert shapes(read(*rows)) == [[0, 1]]
@@ -268,6 +283,7 @@ def test_the_analysis_warns_first_of_incomplete_threads(read):
         ('{"comments": [{"id": 1' + "0" * 5000 + "}]}", "thousands of digits"),
         ('{"comments": [{"replies": [], "id": "' + "a" * 10_001 + '"}]}', "over 10,000 characters"),
         ('{"comments": [{"replies": [], "time": "noon"}]}', "from line 1: time: 'noon'"),
+        ('{"comments": [{"id": 1, "depth": 0}, {"id": 2}]}', "line 1: a comment's depth is None"),
         ('{"ancestors": [], "descendants": []}', "Mastodon's JSON, but has no posts"),
     ],
     ids=lambda value: value[-24:],

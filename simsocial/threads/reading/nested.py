@@ -17,12 +17,13 @@ from simsocial.tables import json_values
 from simsocial.tables.sources import Batch, Source
 from simsocial.threads.forest import Forest
 from simsocial.threads.reading import posts
+from simsocial.threads.reading.any_site import ANY, TOP_LEVEL
 from simsocial.threads.reading.assembly import Rows, trace
 from simsocial.threads.reading.building import forest_of, with_remarks
 from simsocial.threads.reading.identifiers import is_text
 from simsocial.threads.reading.links import Parentless
 from simsocial.threads.reading.posts import COLUMNS, IDS, STORY, Posts, alike, as_array
-from simsocial.threads.reading.sites import ANY, ROLE, STORY_ID, TOP_LEVEL, UNSURE, Node, Site
+from simsocial.threads.reading.site import ROLE, STORY_ID, UNSURE, BadPost, Node, Site, whole
 from simsocial.threads.reading.walk import Fields, walk
 from simsocial.words import count, listing
 
@@ -45,6 +46,8 @@ def read_nested(
     try:
         with json_values.parsing():
             table = tables.read(source, COLUMNS, progress=progress)
+    except BadPost as bad:
+        raise InputError(f"{source.where(posts.MOST)}: {bad}") from None
     except MemoryError:
         raise InputError(
             f"{source.file.name}: is more JSON than fits in memory once parsed. "
@@ -158,7 +161,7 @@ class _Documents(Source):
         self.holders.append(np.array(holders, np.int32))
         for name in _NUMBERS:
             values = fields.read(self.site.names.get(name, ()))
-            counts = [v if type(v) in (int, float) and 0 < v < 2**31 else 0 for v in values or ()]
+            counts = [min(max(whole(v) or 0, 0), posts.MOST) if v else 0 for v in values or ()]
             self.numbers[name].append(np.array(counts or [0] * len(nodes), np.int32))
         for name in COLUMNS:
             values = fields.read(self.site.names.get(name, ()))

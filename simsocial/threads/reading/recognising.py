@@ -7,8 +7,10 @@ from simsocial import tables
 from simsocial.tables.columns import normalized
 from simsocial.tables.files import LONGEST_ROW
 from simsocial.threads.reading import sites
+from simsocial.threads.reading.any_site import ANY
 from simsocial.threads.reading.comment_tables import COLUMNS, SITES_PARENTS
-from simsocial.threads.reading.sites import ANY, HACKER_NEWS, Site
+from simsocial.threads.reading.site import Site
+from simsocial.threads.reading.sites import HACKER_NEWS
 
 TABLE = "table"
 

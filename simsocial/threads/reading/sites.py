@@ -1,184 +1,20 @@
 """What each site calls the parts of a post in its JSON, and its quirks."""
 
 import dataclasses
-import re
-from collections.abc import Callable, Mapping
 from typing import Any
 
-from simsocial.threads.reading.comment_tables import COLUMNS
-from simsocial.threads.reading.identifiers import NO_PARENT
+from simsocial.threads.reading.any_site import ANY, nested_by_depth
 from simsocial.threads.reading.posts import CONTEXT, LEFT_OUT, STAND_IN, STORY, STUB, UNKNOWN
-
-Node = dict[str, Any]
-Name = str | Callable[[Node], Any]
-"""A key, with dots to reach into objects, or a function of the post. Case and underscores in a key
-do not count, so `createdAt` is also the `created_at` that a client library may write."""
-
-ROLE, STORY_ID = "\0role", "\0story"
-"""The keys under which `prepare` leaves a post's role, and an id for a story that has none."""
-UNSURE = 32
-"""The role of a post that may be a story or a top-level comment."""
-
-
-@dataclasses.dataclass(frozen=True, eq=False)
-class Site:
-    """One form of JSON."""
-
-    name: str
-    mark: str
-    """A pattern that only this site's text has."""
-    is_post: Callable[[Node], Any]
-    names: Mapping[str, str | tuple[Name, ...]]
-    """For each column, the names to try in turn, as a tuple or parted by spaces. Beside the table's
-    columns there are `role`, the `count` of direct replies, and the thread's `total`."""
-    replies: frozenset[str] = frozenset()
-    """The keys of a post under which its replies lie."""
-    within: frozenset[str] = frozenset()
-    """The keys to follow in an object that is no post. In one that has none, all are followed."""
-    beside: frozenset[str] = frozenset()
-    """The keys of a post that hold other posts than its replies."""
-    prepare: Callable[[Node], Node] | None = None
-    """Applied to each object that lies under no post."""
-    open_ended: bool = False
-    """Whether posts may have any keys, and may be listed under their ids."""
-    parentless_are_stories: bool = False
-    numbered: bool = False
-    left_out: tuple[str, ...] = ()
-    fetch: str = ""
-    """How to get the comments that a file lacks."""
-    caveat: str = ""
-
-
-def _keys(names: str) -> frozenset[str]:
-    """Some keys, each also as JavaScript would spell it."""
-    camel = re.sub(r"_(\w)", lambda match: match[1].upper(), names)
-    return frozenset(f"{names} {camel}".split())
-
-
-def at(node: Any, *path: str) -> Any:
-    """The value down a path of keys, or None."""
-    for key in path:
-        node = node.get(key) if type(node) is dict else None
-    return node
-
-
-def _objects(value: Any) -> list[Node]:
-    return [each for each in value if type(each) is dict] if type(value) is list else []
-
-
-def _length(value: Any) -> int | None:
-    return len(value) if type(value) is list else None
-
-
-def _first(node: Node, keys: tuple[str, ...]) -> Any:
-    return next((node[key] for key in keys if node.get(key) is not None), None)
-
-
-# Any site: a story with its comments in it, under the usual names.
-
-_REPLIES = _keys("replies children comments kids responses answers child_comments subcomments")
-_LISTS = _keys("data items results hits posts threads stories submissions edges nodes node")
-_OWN_IDS = ("id", "_id", "comment_id", "commentId", "short_id", "objectID", "answer_id")
-_STORY_IDS = ("sid", "post_id", "submission_id", "story_id", "thread_id", "question_id")
-_PARENTS = ("parent_id", "parent", "parentId", "parent_comment", "reply_to", "in_reply_to")
-_THREADS = ("link_id", "story_id", "submission_id", "thread_id", "post_id", "conversation_id")
-_FIELDS = _keys("author by user username time created created_at created_utc timestamp date") | {
-    *_OWN_IDS,
-    *_STORY_IDS,
-    *("title", "text", "body", "content", ROLE),
-}
-TOP_LEVEL = (0, -1, "", "root", *NO_PARENT)
-"""What stands for the parent of a top-level comment."""
-
-
-def _nested_by_depth(story: Node) -> Node:
-    """Comments that are listed as a page shows them, with depths but no parents, as a tree."""
-    comments = _objects(story.get("comments"))
-    key = next((k for k in ("depth", "indent_level", "level") if comments and k in comments[0]), "")
-    if not key or any(
-        type(each.get(key)) is not int
-        or not each.keys().isdisjoint(_PARENTS)
-        or any(type(each[name]) in (list, dict) and each[name] for name in _REPLIES & each.keys())
-        for each in comments
-    ):
-        return story
-    story["comments"], path = [], [(-float("inf"), story)]
-    for comment in comments:
-        while path[-1][0] >= comment[key]:
-            path.pop()
-        path[-1][1]["comments"].append(comment)
-        comment["comments"] = []
-        path.append((comment[key], comment))
-    return story
-
-
-def _prepare_any(node: Node) -> Node:
-    """Tell a story from a comment, and both from the wrapping around them."""
-    holds = [key for key in _REPLIES & node.keys() if type(node[key]) in (list, dict)]
-    if not holds and (lists := {k: v for k, v in node.items() if k in _LISTS and _objects(v)}):
-        return lists
-    if not holds and _FIELDS.isdisjoint(node):
-        return node
-    for key in ("post", "story", "submission", "thread", "question"):
-        if holds and type(node.get(key)) is dict:
-            node = node | node[key] | {name: node[name] for name in holds} | {ROLE: STORY}
-    kind, own = str(node.get("type", "")).lower(), _first(node, _OWN_IDS)
-    comments, thread = _objects(node.get("comments")), _first(node, _THREADS)
-    if ROLE in node or kind in ("story", "job", "poll", "submission"):
-        role = STORY
-    elif kind in ("comment", "pollopt") or _first(node, _PARENTS) not in (None, *TOP_LEVEL):
-        role = 0
-    elif node.get("title") or ("comments" in holds and "comments" not in (comments or [{}])[0]):
-        role = STORY
-    else:
-        role = UNSURE if own is None or thread in (None, own) else 0
-    if role and own in (None, *TOP_LEVEL):
-        node[STORY_ID] = _first(node, _STORY_IDS) or _story_named_by(comments)
-    node[ROLE] = role
-    return _nested_by_depth(node)
-
-
-def _story_named_by(comments: list[Node]) -> Any:
-    """The id of a story that has none: its comments' thread, or else the parent of the first."""
-    if comments and (thread := _first(comments[0], _THREADS)) is not None:
-        return thread
-    ids = {str(_first(each, _OWN_IDS)) for each in comments}
-    parents = [_first(each, _PARENTS) for each in comments]
-    if any(parent in (None, *TOP_LEVEL) for parent in parents):
-        return None
-    return next((each for each in parents if str(each).removeprefix("t1_") not in ids), None)
-
-
-def _usual(column: str) -> str:
-    return " ".join((column, *COLUMNS[column].usual))
-
-
-ANY = Site(
-    "nested JSON",
-    # Objects under numbers from the start, or under a key for replies: listed or wrapped.
-    r'\A[\s\[]*\{\s*("\w+"\s*:\s*\{\s*)?"\d+"\s*:\s*\{|'
-    rf'"({"|".join(sorted(_REPLIES))}|posts)"\s*:\s*(\[\s*\{{|\{{\s*"[^"]*"\s*:\s*[\[{{])',
-    lambda node: not _FIELDS.isdisjoint(node),
-    {
-        "comment_id": (STORY_ID, *_OWN_IDS),
-        "parent_id": f"{_usual('parent_id')} parent_comment",
-        "thread_id": " ".join(_THREADS),
-        "time": _usual("time"),
-        "author": " ".join(
-            f"{name}{part}"
-            for name in (*_usual("author").split(), "owner", "from")
-            for part in ("", ".id", ".user_id", ".username", ".login", ".name")
-        ),
-        "group": "subreddit category forum section",
-        "role": (lambda post: LEFT_OUT if post.get("type") == "pollopt" else post.get(ROLE),),
-        "count": (lambda post: _length(post.get("kids")),),
-        "total": "descendants num_comments comment_count comments_count",
-    },
-    replies=_REPLIES,
-    within=_REPLIES | _LISTS,
-    prepare=_prepare_any,
-    open_ended=True,
-    left_out=("option of a poll", "options of polls"),
+from simsocial.threads.reading.site import (
+    ROLE,
+    STORY_ID,
+    Node,
+    Site,
+    at,
+    first_of,
+    length_of,
+    objects_in,
+    whole,
 )
 
 HACKER_NEWS = dataclasses.replace(
@@ -202,6 +38,8 @@ _REDDIT_ROLES = {"t1": 0, "t3": STORY, "more": STUB}
 
 
 def _prepare_reddit(node: Node) -> Node:
+    if "kind" not in node and "id" in node and ("link_id" in node or "num_comments" in node):
+        node = {"kind": "t1" if "link_id" in node else "t3", "data": node}  # saved unwrapped
     parent = at(node, "data", "parent_id")
     if type(parent) is str and parent.startswith("t3_"):
         node["data"].setdefault("link_id", parent)
@@ -248,7 +86,7 @@ LOBSTERS = Site(
         "total": "comment_count",
     },
     replies=frozenset({"comments"}),
-    prepare=lambda node: _nested_by_depth(node | {ROLE: STORY}) if "short_id" in node else node,
+    prepare=lambda node: nested_by_depth(node | {ROLE: STORY}) if "short_id" in node else node,
     fetch="Fetch each story's own /s/ID.json.",
 )
 
@@ -257,34 +95,34 @@ LOBSTERS = Site(
 
 
 def _discourse_role(post: Node) -> int:
-    if "post_stream" in post or post["post_number"] == 1:
+    if "post_stream" in post or whole(post["post_number"]) == 1:
         return STORY
-    return LEFT_OUT if post.get("post_type") == 3 else 0
+    return LEFT_OUT if whole(post.get("post_type")) == 3 else 0
 
 
 def _discourse_id(post: Node) -> Any:
     if "post_stream" in post:
-        posts = _objects(at(post, "post_stream", "posts"))
+        posts = objects_in(at(post, "post_stream", "posts"))
         return post.get("id", posts[0].get("topic_id") if posts else None)
-    return post.get("topic_id") if post["post_number"] == 1 else post["post_number"]
+    return post.get("topic_id") if whole(post["post_number"]) == 1 else post["post_number"]
 
 
 def _discourse_parent(post: Node) -> Any:
-    return None if (number := post.get("reply_to_post_number")) == 1 else number
+    return None if whole(number := post.get("reply_to_post_number")) == 1 else number
 
 
 def _prepare_discourse(node: Node) -> Node:
     """A topic lists all its posts. A post on its own shows by its number how many came before."""
-    posts = _length(at(node, "post_stream", "stream")) or _first(
+    posts = length_of(at(node, "post_stream", "stream")) or first_of(
         node, ("posts_count", "post_number")
     )
     if "post_stream" in node:  # the topic itself is the story
         node["posts"] = [
             post
-            for post in _objects(at(node, "post_stream", "posts"))
-            if post.get("post_number") != 1
+            for post in objects_in(at(node, "post_stream", "posts"))
+            if whole(post.get("post_number")) != 1
         ]
-    return node | {"total": posts - 1} if type(posts) is int else node
+    return node | {"total": count - 1} if (count := whole(posts)) else node
 
 
 DISCOURSE = Site(
@@ -314,7 +152,7 @@ DISCOURSE = Site(
 
 def _prepare_mastodon(node: Node) -> Node:
     """Stand in for the status that a context was asked of: the oldest parent that is not in it."""
-    ancestors, descendants = _objects(node.get("ancestors")), _objects(node.get("descendants"))
+    ancestors, descendants = objects_in(node.get("ancestors")), objects_in(node.get("descendants"))
     ids = {str(each.get("id")) for each in descendants}
     replies = [each for each in descendants if str(each.get("in_reply_to_id")) not in ids]
     if not replies:
@@ -393,7 +231,9 @@ BLUESKY = Site(
 
 def _prepare_youtube(page: Node) -> Node:
     """A page that has a next one leaves a stub, which the video's last page cancels."""
-    tops = [each for each in _objects(page.get("items")) if at(each, "snippet", "topLevelComment")]
+    tops = [
+        each for each in objects_in(page.get("items")) if at(each, "snippet", "topLevelComment")
+    ]
     videos = {str(at(each, "snippet", "videoId")) for each in tops}
     if len(videos) != 1 or (video := videos.pop()) == "None":
         return page
@@ -445,7 +285,7 @@ def _referenced(tweet: Node, kind: str) -> Any:
 
 def _tweet_parent(tweet: Node) -> Any:
     names = "in_reply_to_status_id_str", "in_reply_to_status_id"
-    if parent := _referenced(tweet, "replied_to") or _first(tweet, names):
+    if parent := _referenced(tweet, "replied_to") or first_of(tweet, names):
         return parent
     opens = str(tweet.get("conversation_id") or tweet.get("id")) == str(tweet.get("id"))
     return None if opens or _referenced(tweet, "retweeted") else UNKNOWN
@@ -459,7 +299,7 @@ def _tweet_role(tweet: Node) -> int:
 
 def _prepare_tweets(page: Node) -> Node:
     if "includes" in page:
-        for tweet in _objects(at(page, "includes", "tweets")):
+        for tweet in objects_in(at(page, "includes", "tweets")):
             tweet[ROLE] = CONTEXT
     return page
 

@@ -24,7 +24,7 @@ from simsocial.threads.reading.mail import is_mail, read_mail
 from simsocial.threads.reading.matlab import read_matlab
 from simsocial.threads.reading.nested import read_nested
 from simsocial.threads.reading.recognising import sites_of
-from simsocial.threads.reading.sites import Site
+from simsocial.threads.reading.site import Site
 from simsocial.threads.reading.thread_files import lists_parents, read_parent_lists
 from simsocial.words import percent
 

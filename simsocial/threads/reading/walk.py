@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from simsocial.tables.columns import normalized
-from simsocial.threads.reading.sites import Name, Node, Site
+from simsocial.threads.reading.site import Name, Node, Site
 
 _CONTAINERS = (dict, list)
 
