@@ -54,20 +54,14 @@ def cautions(analysis: Analysis) -> list[str]:
     for name, fit in analysis.comparison.fits.items():
         for note in fit.notes:
             by_note.setdefault(note, []).append(name)
-    cautions = _regrowth_cautions(analysis)
+    cautions = analysis.forest.reading.cautions() if analysis.forest.reading else []
+    cautions += _regrowth_cautions(analysis)
     cautions += [f"{words.listing(names)}: {note}" for note, names in by_note.items()]
     if analysis.forest.reading and (lost := analysis.forest.reading.dropped_share) > 0.01:
         cautions.append(
             f"{words.percent(lost)} of the comments could not be traced to a story. Missing "
             "comments take deep branches with them, so the threads look shallower, and more "
             "drawn to the story, than they were."
-        )
-    if (reading := analysis.forest.reading) and reading.absent_share > 0.01:
-        cautions.insert(
-            0,
-            f"The threads are incomplete: at least {words.percent(reading.absent_share)} of their "
-            "comments are missing. Sites leave out deep, late and low-rated comments first, so "
-            "the fit is biased, and its intervals do not allow for that.",
         )
     if analysis.forest.reading and (treatments := analysis.forest.reading.sentences()[1:]):
         cautions.append(" ".join(treatments))

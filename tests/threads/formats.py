@@ -44,7 +44,7 @@ def stories(vectors, first=1):
     found = []
     for thread, vector in enumerate(vectors, first):
         posts = [Post(10**18 + 10**6 * thread, 0, None, [])]
-        for number, parent in enumerate(vector, 1):
+        for number, parent in enumerate(map(int, vector), 1):
             posts.append(Post(posts[0].story, number, parent, []))
             posts[parent].replies.insert(0, posts[-1])
         found.append(posts[0])

@@ -9,6 +9,7 @@ import simsocial
 from simsocial import threads
 from simsocial.cli import invoke
 from simsocial.scenario.trees import MEAN_SIZES
+from tests.threads import formats
 
 
 @pytest.fixture
@@ -44,6 +45,18 @@ def test_baselines_are_fitted_and_written(command, tmp_path):
     written = pd.read_csv(tmp_path / "fit/baseline_parameters.csv", index_col=[0, 1])["estimate"]
     assert written["galton_watson"].to_dict() == pytest.approx(threads.fit_baseline(forest).params)
     assert "stopping_t_model" in (tmp_path / "fit/report.html").read_text()
+
+
+def test_both_commands_read_a_folder_of_json_and_say_that_it_is_incomplete(command, tmp_path):
+    (tmp_path / "saved").mkdir()
+    for story in formats.stories(threads.grow([20] * 10, "slashdot")):
+        text = json.dumps({"thread": formats.thread_view(story, depth=2)})
+        (tmp_path / f"saved/{story.id}.json").write_text(text, "utf-16")
+    found = command("fit threads saved --encoding utf-16 --model biased --out fit")
+    assert found["cautions"][0].startswith("The threads are incomplete")
+    grown = command("grow slashdot --like saved --encoding utf-16 --out grown")
+    assert grown["comments"] == found["comments"] < 200
+    assert "incomplete" in " ".join(grown["cautions"])
 
 
 def test_names_of_groups_stay_text(command, tmp_path):

@@ -195,6 +195,11 @@ def test_stack_exchanges_api_nests_answers_and_comments(folder):
     assert (shapes(forest), users(forest), forest.ids.tolist()) == ([[0, 1]], [2, 3], [5])
 
 
+def test_tweets_flattened_into_a_table(folder):
+    rows = "id,conversation_id,referenced_tweets.replied_to.id\n7,7,\n8,7,7\n9,7,8\n"
+    assert shapes(threads.read(folder(a_csv=rows) / "a.csv")) == [[0, 1]]
+
+
 def test_bytes_that_are_not_read_do_not_matter_and_others_need_their_encoding(tmp_path):
     table = "id,parent_id,thread_id,author,body\n1,,9,ash,isn’t\n2,1,9,birch,is\n3,,9,cedar,may\n"
     nested = '{"comments": [{"by": "ash", "text": "’", "replies": [{"by": "birch"}]}]}'

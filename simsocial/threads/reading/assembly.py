@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from simsocial.jit import jit
-from simsocial.words import count
+from simsocial.words import count, percent
 
 Rows = NDArray[np.int32]
 Times = NDArray[np.float64]
@@ -58,6 +58,16 @@ class Reading:
     def absent_share(self) -> float:
         """The least share of the threads' comments that is missing, by the files' own word."""
         return self.absent / max(self.absent + self.comments, 1)
+
+    def cautions(self) -> list[str]:
+        """The warning, if enough is known to be missing to matter to a fit."""
+        if self.absent_share <= 0.01:
+            return []
+        return [
+            f"The threads are incomplete: at least {percent(self.absent_share)} of their comments "
+            "are missing. Missing comments are seldom a random sample, so expect the fit to be "
+            "biased. Its intervals do not allow for that."
+        ]
 
     def sentences(self) -> list[str]:
         """All of it in words, leaving out the faults that did not occur."""
