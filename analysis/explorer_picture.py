@@ -3,11 +3,9 @@
 It needs Playwright, and Chromium on the path.
 """
 
-import io
 import shutil
 from pathlib import Path
 
-from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from simsocial.explorer import Explorer
@@ -19,12 +17,11 @@ DESIGN = "?site=digg-2006&new.interface.promotion.votes=60"
 def main() -> None:
     with Explorer(port=0) as explorer, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1400, "height": 930}, device_scale_factor=1.25)
+        page = browser.new_page(viewport={"width": 1400, "height": 930})
         page.goto(explorer.address + DESIGN)
         for ready in ("[data-stage=done]", ".page + .page"):
             page.wait_for_selector(ready, timeout=120_000)
-        shot = Image.open(io.BytesIO(page.screenshot()))
-    shot.convert("RGB").quantize(256).save(PICTURE, optimize=True)
+        page.screenshot(path=PICTURE)
     print(PICTURE)
 
 
