@@ -20,10 +20,7 @@ def explore(
     ] = "digg-2006",
     settings: options.Set = None,
     port: Annotated[
-        int | None,
-        typer.Option(
-            metavar="N", help="The port, or 0 for any free one.", show_default="8642 if it is free"
-        ),
+        int | None, options.option("N", "The port, or 0 for any free one.", "8642 if it is free")
     ] = None,
     no_browser: Annotated[
         bool, typer.Option("--no-browser", help="Only print the address.")

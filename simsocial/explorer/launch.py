@@ -21,7 +21,7 @@ from simsocial.errors import InputError
 from simsocial.explorer import work
 from simsocial.explorer.jobs import Jobs
 from simsocial.explorer.opening import Source, open_source, with_bundled
-from simsocial.explorer.state import LONGEST_ADDRESS
+from simsocial.explorer.state import LONGEST_ADDRESS, State
 from simsocial.explorer.views.rendering import load_templates
 from simsocial.progress import Progress, silent
 from simsocial.running.runner import open_executor
@@ -62,6 +62,7 @@ class Explorer:
         from simsocial.explorer.origins import LOOPBACK
 
         opening = open_source(scenario, overrides)
+        State.of(opening, opening.entries)  # which refuses more than an address can hold
         with open_executor(workers):  # which refuses a bad number
             pass
         with contextlib.ExitStack() as closing:

@@ -25,6 +25,7 @@ from simsocial.studies.experiments.study import keys_of
 Source = str | Path | Scenario | Mapping[str, Any]
 
 PAIRS = 20
+NEW = "New design"
 _MEASURES = (
     *("mean_votes", "votes_per_impression", "first_page_age", "first_page_best_missed"),
     *("first_page_share", "top_percent_share", "thread_size"),
@@ -76,8 +77,10 @@ def open_source(source: Source, overrides: Mapping[str, Any] | None = None) -> O
     entries = {f"sweep.{key}": _text(values)[1:-1] for key, values in plan.sweep.items()}
     entries |= {f"doubt.{key}": _text(each) for key, each in resolved.get("uncertain", {}).items()}
     for arm, changes in plan.arms.items():
-        if changes:
-            texts = {".".join(key): _text(value) for key, value in Layer(changes).settings()}
+        texts = {".".join(key): _text(value) for key, value in Layer(changes).settings()}
+        if arm == NEW:  # as in a file that the page gave
+            entries |= {f"new.{key}": text for key, text in texts.items()}
+        elif texts:
             entries[f"kept.{arm}"] = json.dumps(texts)
     if plan.replications not in (None, PAIRS):
         entries["pairs"] = str(plan.replications)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from simsocial.errors import InputError
 from simsocial.explorer import limits
-from simsocial.explorer.opening import PAIRS, Opening
+from simsocial.explorer.opening import NEW, PAIRS, Opening
 from simsocial.metrics import METRICS
 from simsocial.scenario import Scenario, dump_yaml
 from simsocial.scenario.documents import read_value
@@ -14,7 +14,6 @@ from simsocial.scenario.experiment import Experiment, load_experiment
 from simsocial.scenario.experiment_schema import BASELINE, unknown_metric
 from simsocial.scenario.keys import split
 
-NEW = "New design"
 UNUSED = ("description", "record")
 """The sections of a scenario that have no bearing on an answer."""
 

@@ -13,8 +13,8 @@ from simsocial.errors import InputError
 from simsocial.explorer import work
 from simsocial.explorer.controls import with_text
 from simsocial.explorer.jobs import Jobs, Tell
-from simsocial.explorer.opening import Opening
-from simsocial.explorer.plans import NEW, group
+from simsocial.explorer.opening import NEW, Opening
+from simsocial.explorer.plans import group
 from simsocial.explorer.state import VIEW, State, address, read_address
 from simsocial.explorer.views import answer, pages, panel
 from simsocial.explorer.views.rendering import problem

@@ -136,14 +136,19 @@ def _breakable(text: str) -> Markup:
     return Markup("_<wbr>").join(text.split("_"))
 
 
-@functools.cache
-def _template() -> jinja2.Template:
+def templates_of(package: str) -> jinja2.Environment:
+    """A package's templates. They escape all text, and have the filter `prose`."""
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("simsocial.report"),
+        loader=jinja2.PackageLoader(package),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.filters.update(prose=prose, breakable=_breakable, printable=words.printable)
-    return environment.get_template("page.html")
+    return environment
+
+
+@functools.cache
+def _template() -> jinja2.Template:
+    return templates_of("simsocial.report").get_template("page.html")

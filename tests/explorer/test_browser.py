@@ -165,7 +165,7 @@ def test_so_have_a_formula_a_kept_design_a_sweep_and_a_doubt(page, tmp_path):
 
 
 def test_so_has_a_fitted_site_with_its_other_settings(page, server, tmp_path):
-    page.goto(server.address + "?site=hacker-news&both.time.duration=1d&pairs=4")
+    page.goto(server.address + "?site=hacker-news&both.time.duration=1d&pairs=4&lengthen=no")
     enter(page, "interface.ranking.gravity", "1.2")
     expect(page.locator("#unchecked")).to_contain_text("may depend on the site's assumptions")
     assert "with doubt" in assert_as_the_command_line(page, "gravity", tmp_path).summary

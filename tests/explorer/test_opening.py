@@ -10,7 +10,7 @@ from simsocial import InputError, studies
 from simsocial.explorer.opening import open_source
 from simsocial.explorer.state import State
 from simsocial.scenario.experiment import bundled_experiments, load_experiment
-from tests.explorer.sites import VOTES
+from tests.explorer.sites import VOTES, typed
 
 
 def opened(source, overrides=None):
@@ -66,6 +66,13 @@ def test_the_first_releases_folders_open_or_say_that_they_hold_no_site(tmp_path)
 @pytest.mark.parametrize("name", bundled_experiments())
 def test_a_bundled_experiment_opens_with_its_arms(name):
     assert opened(name).experiment.scenarios() == load_experiment(name).scenarios()
+
+
+def test_the_pages_own_download_opens_as_it_was(state, tmp_path):
+    before = typed(typed(state, VOTES, "9").kept("strict"), "interface.ranking.kind", "formula")
+    before = before.edited({"sweep.interface.page_size": "5, 9", "both.time.duration": "1d"})
+    (file := tmp_path / "what-if.yaml").write_text(before.plan.to_yaml(), encoding="utf-8")
+    assert opened(file).experiment.scenarios() == before.plan.experiment.scenarios()
 
 
 def test_a_site_that_is_too_large_can_be_made_smaller():

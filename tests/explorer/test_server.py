@@ -5,6 +5,7 @@ import contextlib
 import http.client
 import json
 import os
+import signal
 import socket
 import time
 
@@ -13,6 +14,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
+import simsocial
 from simsocial import InputError
 from simsocial.explorer import Explorer, jobs, launch
 from tests.explorer.sites import VOTES, eventually, living
@@ -21,7 +23,11 @@ from tests.explorer.sites import VOTES, eventually, living
 @pytest.fixture(scope="module")
 def port(site_file):
     with Explorer(site_file, port=0, workers=1) as explorer:
-        yield int(explorer.address.strip("/").rpartition(":")[2])
+        yield port_of(explorer)
+
+
+def port_of(explorer):
+    return int(explorer.address.strip("/").rpartition(":")[2])
 
 
 def get(port, path, **headers):
@@ -77,8 +83,10 @@ def test_a_message_that_the_page_would_not_send_ends_its_own_connection(port, me
         odd.recv(10)
 
 
-def test_a_change_is_answered_with_pages_a_story_and_its_worlds(port):
-    with tab(port, origin=f"http://127.0.0.1:{port}") as page:
+@pytest.mark.parametrize("fork", [True, pytest.param(False, marks=pytest.mark.slow)])
+def test_a_change_is_answered_with_pages_a_story_and_its_worlds(fork, site_file, monkeypatch):
+    monkeypatch.setattr(launch, "Jobs", lambda: jobs.Jobs(fork))
+    with Explorer(site_file, port=0, workers=1) as explorer, tab(port_of(explorer)) as page:
         page.send(json.dumps({"do": "open", "text": "?story=60"}))
         page.send(json.dumps({"do": "control", "name": VOTES, "text": "9"}))
         seen = {}
@@ -96,6 +104,17 @@ def test_a_port_in_use_is_an_error_only_if_it_was_asked_for(monkeypatch):
             Explorer(port=port)
         with launch._listen("127.0.0.1", None) as other:
             assert other.getsockname()[1] != port
+
+
+def test_from_python_it_opens_a_browser_and_ends_with_ctrl_c(site_file, monkeypatch, capsys):
+    opened = []
+    monkeypatch.setattr(launch.webbrowser, "open", opened.append)
+    monkeypatch.setattr(Explorer, "wait", lambda self: signal.raise_signal(signal.SIGINT))
+    simsocial.explore(site_file, port=0)
+    assert opened[0] in capsys.readouterr().out
+    assert not [
+        it for it in psutil.Process().net_connections() if f":{it.laddr.port}/" in opened[0]
+    ]
 
 
 def test_a_missing_extra_is_named(monkeypatch):

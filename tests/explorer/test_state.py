@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 from simsocial import InputError, load_scenario
 from simsocial.explorer import controls as module
 from simsocial.explorer.controls import FIRST, controls_of, shown
-from simsocial.explorer.opening import open_source, with_bundled
-from simsocial.explorer.plans import NEW
+from simsocial.explorer.opening import NEW, open_source, with_bundled
 from simsocial.explorer.state import State, address, read_address
 from simsocial.explorer.views import panel
 from simsocial.scenario import Scenario

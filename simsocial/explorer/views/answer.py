@@ -16,8 +16,9 @@ from simsocial.report.experiment_figures import metric_title, response_curve, se
 from simsocial.scenario.experiment import Experiment
 from simsocial.studies.experiments.doubts import chance_text
 from simsocial.studies.experiments.looks import Look
+from simsocial.studies.experiments.moves import levels_apart
 from simsocial.studies.experiments.result import ExperimentResult
-from simsocial.studies.wording import amount, change, level
+from simsocial.studies.wording import change
 
 _MOST_FIGURES = 2
 _SLIGHT = 0.01
@@ -71,11 +72,7 @@ class Row(NamedTuple):
     @property
     def levels(self) -> str:
         before, after = self.effect.baseline, self.effect.baseline + self.effect.difference
-        apart = (
-            n for n in range(3, 7) if level(self.metric, before, n) != level(self.metric, after, n)
-        )
-        digits = next(apart, 3)
-        return f"{level(self.metric, before, digits)} → {amount(self.metric, after, digits)}"
+        return " → ".join(levels_apart(self.metric, before, after))
 
     @property
     def is_unchanged(self) -> bool:

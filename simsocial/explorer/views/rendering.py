@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from simsocial import words
 from simsocial.report import style
-from simsocial.report.page import prose
+from simsocial.report.page import prose, templates_of
 
 
 def render(template: str, **values: Any) -> str:
@@ -48,15 +48,8 @@ def _image(figure: Figure) -> str:
 
 @functools.cache
 def _environment() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("simsocial.explorer.views"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-    )
+    environment = templates_of("simsocial.explorer.views")
     environment.filters.update(
-        prose=prose, message=_message, image=_image, counted=words.count, number=words.number
+        message=_message, image=_image, counted=words.count, number=words.number
     )
     return environment

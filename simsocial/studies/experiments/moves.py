@@ -92,14 +92,16 @@ class Move(NamedTuple):
     @property
     def in_full(self) -> str:
         """As in: raises the mean vote count by 12%, from 36.3 to 40.7 votes (+4.4 votes, ...)."""
-        metric, before, after = self.metric, self.baseline, self.baseline + self.difference
-        apart = (n for n in range(3, 7) if level(metric, before, n) != level(metric, after, n))
-        digits = next(apart, 3)
-        by = "" if math.isnan(relative(self.difference, before)) else f" {self.by},"
-        return (
-            f"{self.verb} {named(metric)}{by} from {level(metric, before, digits)} "
-            f"to {amount(metric, after, digits)} ({self.estimate})"
-        )
+        before, after = levels_apart(self.metric, self.baseline, self.baseline + self.difference)
+        by = "" if math.isnan(relative(self.difference, self.baseline)) else f" {self.by},"
+        return f"{self.verb} {named(self.metric)}{by} from {before} to {after} ({self.estimate})"
+
+
+def levels_apart(metric: Metric, before: float, after: float) -> tuple[str, str]:
+    """Two levels, with enough digits to tell them apart. The second has the unit."""
+    apart = (n for n in range(3, 7) if level(metric, before, n) != level(metric, after, n))
+    digits = next(apart, 3)
+    return level(metric, before, digits), amount(metric, after, digits)
 
 
 def moves_in(effects: pd.DataFrame, metrics: Iterable[Metric]) -> list[Move]:
