@@ -241,6 +241,8 @@ def _find_optimum(
     bounds = model.bounds
     with np.errstate(all="ignore"):  # some weights give the data no chance at all
         warm = None if start is None else evaluate(start[0])._replace(secants=start[1])
+        if warm and simpler and warm.log_likelihood < simpler.log_likelihood:
+            warm = evaluate(model.point(simpler.weights))
         flat = not likelihood.forest.parents.any()
         starts = [warm] if warm and warm.is_finite else map(evaluate, model.starts(flat))
         optima = [

@@ -18,6 +18,7 @@ _WRAPPED = (sites.REDDIT, sites.YOUTUBE)  # their posts lie within objects, and 
 _OTHERS = (sites.DISCOURSE, sites.BLUESKY, sites.MASTODON, sites.TWEETS, sites.LOBSTERS)
 _PLAIN_KEY = re.compile(r'"([\w .-]{1,40})"\s*:\s*[^\s{\[]')
 _PARENTS = {normalized(name) for name in ("parent_id", *COLUMNS["parent_id"].usual)}
+_TABLES_PARENTS = _PARENTS - set(map(normalized, SITES_PARENTS))
 _ITEM = r'"type"\s*:\s*"comment"'
 
 
@@ -51,12 +52,17 @@ def _shown_by(text: str, names: Mapping[str, str | int]) -> Site | str | None:
     for site in _WRAPPED:
         if "comment_id" not in names and re.search(site.mark, text):
             return site
-    parents = set() if nests else _PARENTS & set(map(normalized, set(_PLAIN_KEY.findall(text))))
-    if not nests and ("parent_id" in names or parents - set(map(normalized, SITES_PARENTS))):
+    if not nests and ("parent_id" in names or _has_key(text, _TABLES_PARENTS)):
         return TABLE
     for site in _OTHERS:
         if re.search(site.mark, text):
             return site
     if nests:
         return HACKER_NEWS if re.search(HACKER_NEWS.mark, text) else ANY
-    return TABLE if parents else None
+    return TABLE if _has_key(text, _PARENTS) else None
+
+
+def _has_key(text: str, names: set[str]) -> bool:
+    """Whether one of these keys has a plain value. In a table, the first lines show it."""
+    parts = text[:10_000], text
+    return any(names & {*map(normalized, {*_PLAIN_KEY.findall(part)})} for part in parts)
