@@ -1,7 +1,6 @@
 from .columns import Column as Column
 from .columns import parse_names as parse_names
 from .files import File as File
-from .files import contents as contents
 from .formats import wrong_format as wrong_format
 from .identifiers import number_ids as number_ids
 from .reading import Table as Table

@@ -109,22 +109,18 @@ class Delimited(Source):
         cells = {key: pc.ascii_trim_whitespace(values) for key, values in batch.items()}
         skipped = self._all_equal(cells, dict.fromkeys(cells, ""))
         if self.layout.named:
-            skipped |= self._all_equal(
-                cells, {key: self.header[at] for key, at in self.places.items()}
-            )
+            header = {key: self.header[at] for key, at in self.places.items()}
+            skipped |= self._all_equal(cells, header)
         first = whole(table["0"])
-        if (
-            self._comment_pattern and len(first) and pc.min(first).as_py() < "&"
-        ):  # `#` and `%` sort early
+        # `#` and `%` sort early, so the least cell shows whether there is any comment.
+        if self._comment_pattern and len(first) and pc.min(first).as_py() < "&":
             is_comment = flags(pc.match_substring_regex(first, self._comment_pattern))
             skipped |= is_comment & ~flags(matches(first, SPREADSHEET_ERROR))
         self._skipped += (self._rows_seen + np.flatnonzero(skipped)).tolist()
         self._rows_seen += len(skipped)
-        return (
-            {key: values.filter(~skipped) for key, values in batch.items()}
-            if skipped.any()
-            else batch
-        )
+        if not skipped.any():
+            return batch
+        return {key: values.filter(~skipped) for key, values in batch.items()}
 
     @staticmethod
     def _all_equal(cells: Batch, row: dict[str, str]) -> np.ndarray:

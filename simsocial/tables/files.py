@@ -1,54 +1,29 @@
 """Opening files, plain or compressed, within limits."""
 
 import abc
-import bz2
 import codecs
 import contextlib
-import gzip
 import io
-import lzma
 import os
 import sys
 import zipfile
-import zlib
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
+
+from xopen import xopen
 
 from simsocial import memory
 from simsocial.errors import InputError
 from simsocial.tables import formats
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 BLOCK = 2_000_000
 """The characters parsed at a time: few enough for Ctrl-C to be heard."""
 LONGEST_ROW = 50_000_000
 MOST_SWELLING, FREE_SWELLING = 200, 20_000_000
 """A compressed file may unpack to so many times its size, and so many bytes more."""
-
-_HEAD = 300_000
-_READ_ERRORS = (
-    EOFError,
-    NotImplementedError,
-    OSError,
-    zlib.error,
-    lzma.LZMAError,
-    zstd.ZstdError,
-    zipfile.BadZipFile,
-)
-# Pushshift's dumps need a larger window than zstd allows by default.
-_WINDOW: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 31}
-_UNPACKERS: dict[str | None, Callable[[Any], Any]] = {
-    "gzip": gzip.open,
-    "bzip2": bz2.open,
-    "xz": lzma.open,
-    "zstd": lambda file: zstd.open(file, options=_WINDOW),
-    "zip": lambda file: _only_member(zipfile.ZipFile(file), file.name),
-}
+HEAD = 300_000
+"""The bytes by which a file's format and columns are told."""
 
 codecs.register_error("simsocial", lambda error: (formats.UNDECODED, error.end))
 
@@ -66,15 +41,15 @@ class Text(abc.ABC):
     def lines(self) -> Iterator[str]:
         """Every line."""
         for block in self.blocks():
-            yield from lines_of(block)
+            yield from io.StringIO(block)
 
     def head(self) -> list[str]:
         """The first few hundred thousand characters, as whole lines."""
-        with contextlib.closing(self.blocks(_HEAD)) as blocks:
+        with contextlib.closing(self.blocks(HEAD)) as blocks:
             head = next(blocks, "")
         if not head.strip():
             raise InputError(f"{self.name}: is empty. Check that it is the right file.")
-        return lines_of(head)
+        return list(io.StringIO(head))
 
 
 class File(Text):
@@ -87,30 +62,26 @@ class File(Text):
 
     def __init__(self, path: str | os.PathLike[str], encoding: str | None = None) -> None:
         self.path, self.name, self.encoding = Path(path), str(path), checked_encoding(encoding)
-        self._packing: str | None = None
+        self._is_zipped = False
         if self.path.is_dir():
             raise InputError(f"{path}: is a folder. Name the files in it.")
         if self.path.exists() and not self.path.is_file():
             raise InputError(
                 f"{path}: is a pipe or device, and can be read only once. Save it to a file."
             )
-        with self.open() as file:
-            self.start = file.read(_HEAD)
-            found = formats.of_bytes(self.start)
-            if found == "zip":
-                found = formats.of_archive(zipfile.ZipFile(file).namelist())
-        if found in _UNPACKERS:
-            self._packing = found
+        with self.open() as content:
+            self.start = content.read(HEAD)
+            self.format, is_packed = formats.of(self.start, self.encoding), not content.seekable()
+            if self.format == "zip" and not is_packed:
+                self.format = formats.of_archive(zipfile.ZipFile(content).namelist())
+        if self.format == "zip" and not is_packed:
+            self._is_zipped = is_packed = True
             with self.open() as content:
-                self.start = content.read(_HEAD)
-            inner = formats.of_bytes(self.start)
-            if found and inner and inner in (*_UNPACKERS, "parquet"):
-                raise InputError(
-                    f"{path}: is {formats.called(inner)} within {formats.called(found)}. "
-                    "Unpack it first."
-                )
-            found = inner
-        self.format = found or formats.of_text(self.start, self.encoding)
+                self.start = content.read(HEAD)
+            self.format = formats.of(self.start, self.encoding)
+        if is_packed and self.format in ("zip", "parquet"):
+            called = formats.called(self.format)
+            raise InputError(f"{path}: is {called} within a compressed file. Unpack it first.")
 
     @contextlib.contextmanager
     def open(self) -> Iterator[BinaryIO]:
@@ -121,15 +92,26 @@ class File(Text):
             raise InputError(
                 f"{self.name}: cannot be read ({error.strerror}). Check the path."
             ) from None
+        vars(file.raw)["name"] = ""  # or xopen would trust the name above the content
         try:
-            with file:
-                if self._packing is None:
-                    yield file
-                else:
-                    with _UNPACKERS[self._packing](file) as content:
-                        yield io.BufferedReader(_Limited(content, file), 2**16)
-        except _READ_ERRORS as error:
+            with file, self._member() if self._is_zipped else xopen(file, "rb", threads=0) as inner:
+                yield file if inner is file else io.BufferedReader(_Limited(inner, self), 2**16)
+        except (OSError, NotImplementedError, zipfile.BadZipFile) as error:
             raise damaged(self.name, error) from None
+
+    def _member(self) -> Any:
+        """The one file in a zip archive."""
+        archive = zipfile.ZipFile(self._file)
+        names = [name for name in archive.namelist() if name[-1:] != "/" and "__MACOSX" not in name]
+        if len(names) != 1:
+            raise InputError(
+                f"{self.name}: is a zip archive that holds {len(names)} files. "
+                "Unpack it, and name one of them."
+            )
+        try:
+            return archive.open(names[0])
+        except RuntimeError as error:  # a password, or a method that zipfile lacks
+            raise InputError(f"{self.name}: cannot be unpacked ({error}). Unpack it.") from None
 
     def contents(self, growth: float = 2) -> io.BytesIO:
         """All the unpacked bytes, if `growth` times as many, which parsing takes, fit in memory."""
@@ -143,11 +125,11 @@ class File(Text):
 
     def text(self, growth: float = 2) -> str:
         """All the text, however long its lines. `growth` is as in `contents`."""
-        with self._decoded(self.contents(growth)) as text:
-            return text.read().replace("\ufeff", "")
+        text = io.TextIOWrapper(self.contents(growth), self.encoding, "simsocial")
+        return text.read().replace("\ufeff", "")
 
     def blocks(self, size: int | None = None) -> Generator[str, None, None]:
-        with self.open() as content, self._decoded(content) as text:
+        with self.open() as content, io.TextIOWrapper(content, self.encoding, "simsocial") as text:
             file, size_on_disk = self._file, self.path.stat().st_size
             while block := text.read(size or BLOCK):
                 rest = text.readline(LONGEST_ROW)
@@ -160,35 +142,29 @@ class File(Text):
                 self.share_read = file.tell() / size_on_disk
                 yield block if block.endswith("\n") else block + "\n"
 
-    @contextlib.contextmanager
-    def _decoded(self, content: BinaryIO) -> Iterator[io.TextIOWrapper]:
-        try:
-            if formats.is_misread(self.start[:200], self.encoding):
-                raise UnicodeError
-            yield io.TextIOWrapper(content, self.encoding, "simsocial")
-        except UnicodeError:
-            raise formats.wrong_encoding(self.name, self.start, self.encoding) from None
-
 
 class _Limited(io.RawIOBase):
     """Unpacked content, which is refused as soon as it outgrows the part of the file behind it."""
 
-    def __init__(self, content: Any, file: BinaryIO, size: int = 0) -> None:
-        self.content, self.file, self.size = content, file, size
+    def __init__(self, content: Any, file: File, size: int = 0) -> None:
+        self.content, self.name, self.packed, self.size = content, file.name, file._file, size
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        self.size += (size := self.content.readinto(buffer))
-        limit_swelling(self.file.name, self.file.tell(), self.size)
+        try:
+            self.size += (size := self.content.readinto(buffer))
+        except Exception as error:  # each kind of compression has errors of its own
+            raise damaged(self.name, error) from None
+        limit_swelling(self.name, self.packed.tell(), self.size)
         return size
 
 
-def members(file: BinaryIO) -> dict[str, bytes]:
+def members(file: File) -> dict[str, bytes]:
     """The unpacked files of a zip archive, within the limit on swelling."""
     unpacked, size = {}, 0
-    with zipfile.ZipFile(file) as archive:
+    with file.open() as packed, zipfile.ZipFile(packed) as archive:
         for member in archive.infolist():
             member.file_size = sys.maxsize  # what an archive says of sizes is not trusted
             with archive.open(member) as content:
@@ -217,31 +193,6 @@ def checked_encoding(encoding: str | None) -> str:
     return encoding or "utf-8"
 
 
-def contents(path: str | Path) -> io.BytesIO:
-    """A file's bytes, unpacked if it is compressed, for a format that another library parses."""
-    return File(path).contents()
-
-
-def lines_of(block: str) -> list[str]:
-    """A block's lines. str.splitlines would also break at form feeds and other controls."""
-    return [line + "\n" for line in block.split("\n")[:-1]]
-
-
 def damaged(name: str, error: Exception) -> InputError:
     """The error for a file that a library could not read to its end."""
     return InputError(f"{name}: is cut short or damaged ({error}). Download or copy it again.")
-
-
-def _only_member(archive: zipfile.ZipFile, path: str) -> Any:
-    names = [
-        name for name in archive.namelist() if not name.endswith("/") and "__MACOSX" not in name
-    ]
-    if len(names) != 1:
-        raise InputError(
-            f"{path}: is a zip archive that holds {len(names)} files. "
-            "Unpack it, and name one of them."
-        )
-    try:
-        return archive.open(names[0])
-    except RuntimeError as error:  # a password, or a method that zipfile lacks
-        raise InputError(f"{path}: cannot be unpacked ({error}). Unpack it first.") from None

@@ -1,5 +1,6 @@
 """What a file is, by its first bytes, and what to do with one that a reader cannot use."""
 
+import codecs
 import re
 from typing import NamedTuple
 
@@ -27,10 +28,6 @@ _RESAVE = "Save it as xlsx or CSV."
 _PROLOG = r"(?s:\s*<[?!].*?)?\s*"  # XML's declaration, comments and document type
 
 _BINARY = {
-    "gzip": _Format(r"\x1f\x8b", "a gzip file", _UNPACK),
-    "bzip2": _Format(r"BZh\d", "a bzip2 file", _UNPACK),
-    "xz": _Format(r"\xfd7zXZ", "an xz file", _UNPACK),
-    "zstd": _Format(r"\x28\xb5\x2f\xfd", "a zstd file", _UNPACK),
     "zip": _Format(r"PK(\x03\x04|\x05\x06)", "a zip archive", _UNPACK),
     "tar": _Format(r"(?s:.{257})ustar[\0 ]", "a tar archive", _UNPACK),
     "7z": _Format(r"7z\xbc\xaf|Rar!\x1a", "a 7z or RAR archive", _UNPACK),
@@ -92,35 +89,34 @@ _TEXT = {
 _OTHERS = {
     "xlsx": _Format("", "an Excel workbook (xlsx)"),
     "office": _Format("", "an ods, xlsb, Numbers or other office document", _RESAVE),
-    "binary": _Format("", "binary data of an unknown kind"),
+    "binary": _Format("", "binary data, or text in another encoding", _GIVE.format("NAME")),
     "text": _Format("", "plain text"),
 }
-_ALL = _BINARY | _TEXT | _OTHERS
-_STRAY_NULS = 2  # near a file's start. More mean that it is not text.
-_MARKS = {
-    "utf-8": rb"\xef\xbb\xbf",
-    "utf-32": rb"\xff\xfe\0\0|\0\0\xfe\xff",
-    "utf-16": rb"\xff\xfe|\xfe\xff",
-    "utf-16-le": rb"([^\0]\0){4}",
-    "utf-16-be": rb"(\0[^\0]){4}",
+_MARKED = {  # text whose first bytes show its encoding
+    "utf-8": _Format(r"\xef\xbb\xbf", "UTF-8 text", "Give no encoding, or --encoding utf-8."),
+    "utf-32": _Format(r"\xff\xfe\0\0|\0\0\xfe\xff", "UTF-32 text", _GIVE.format("utf-32")),
+    "utf-16": _Format(r"\xff\xfe|\xfe\xff", "UTF-16 text", _GIVE.format("utf-16")),
+    "utf-16-le": _Format(r"([^\0]\0){4}", "UTF-16 text", _GIVE.format("utf-16-le")),
+    "utf-16-be": _Format(r"(\0[^\0]){4}", "UTF-16 text", _GIVE.format("utf-16-be")),
 }
+_ALL = _BINARY | _TEXT | _MARKED | _OTHERS
+_STRAY_NULS = 2  # near a file's start. More mean that it is not text.
 
 
-def of_bytes(start: bytes) -> str | None:
-    """The binary format that starts so, if one does."""
-    return _first(_BINARY, start[:300].decode("latin-1"))
-
-
-def of_text(start: bytes, encoding: str) -> str:
-    """The format of a file that starts so, and is in no known binary one."""
-    text = start[:30_000].decode(encoding, "ignore").replace("\r", "\n")
-    if text[:200].count("\0") > _STRAY_NULS and not re.match(b"|".join(_MARKS.values()), start):
-        return "binary"
-    # XML names its own encoding, so it must be known even where that is not `encoding`.
-    text = re.sub("[\0\ufeff]", "", text).lstrip()
+def of(start: bytes, encoding: str) -> str:
+    """The format of a file that starts so, if any text in it is to be in this encoding."""
+    signature, text = start[:300].decode("latin-1"), start[:30_000].decode(encoding, "ignore")
     # With no runs of white space, no pattern can backtrack for long.
-    text = re.sub(r"\s\s+", lambda run: "\n" if "\n" in run[0] else " ", text)
-    return _first(_TEXT, text) or "text"
+    tidy = re.sub("[\0\ufeff]", "", text).replace("\r", "\n").lstrip()
+    tidy = re.sub(r"\s\s+", lambda run: "\n" if "\n" in run[0] else " ", tidy)
+    found = _first(_BINARY, signature) or _first(_TEXT, tidy)
+    if found in (*_BINARY, "graphml", "gexf"):  # XML names its own encoding
+        return str(found)
+    mark, codec = _first(_MARKED, signature), codecs.lookup(encoding).name
+    if mark and not codec.startswith(mark):
+        return mark
+    lacks_mark = codec in ("utf-16", "utf-32") and not mark
+    return "binary" if lacks_mark or text[:200].count("\0") > _STRAY_NULS else found or "text"
 
 
 def of_archive(members: list[str]) -> str:
@@ -145,16 +141,3 @@ def wrong_format(path: object, found: str, wanted: str) -> InputError:
     return InputError(
         f"{path}: is {called(found)}, and cannot be read as {wanted}. {_ALL[found].advice}"
     )
-
-
-def is_misread(start: bytes, encoding: str) -> bool:
-    """Whether a file's start is plainly not in this encoding: it gives NULs, or spoils a mark."""
-    text = start.decode(encoding, "replace")
-    return text.count("\0") > _STRAY_NULS or text.startswith(("ï»¿", "ÿþ", "þÿ"))
-
-
-def wrong_encoding(path: object, start: bytes, encoding: str) -> InputError:
-    """The error for text that starts so, and is not in `encoding`."""
-    if shown := next((name for name, mark in _MARKS.items() if re.match(mark, start)), None):
-        return InputError(f"{path}: is {shown.upper()} text, not {encoding}. {_GIVE.format(shown)}")
-    return InputError(f"{path}: is not {encoding} text. {_GIVE.format('NAME')}")

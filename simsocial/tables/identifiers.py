@@ -61,9 +61,7 @@ def _repaired(text: pa.ChunkedArray) -> pa.ChunkedArray:
     if cells.holds(text, "+"):  # R writes 100000 as 1e+05
         for zeros in range(5, 10):
             text = pc.replace_substring_regex(text, rf"^(\d)e\+0{zeros}$", r"\1" + "0" * zeros)
-    if cells.holds(text, ".") and cells.all_match(
-        text, r"-?\d{1,15}(\.0)?"
-    ):  # floats, by way of CSV
+    if cells.holds(text, ".") and cells.all_match(text, r"-?\d{1,15}(\.0)?"):  # floats, as CSV
         text = pc.replace_substring(text, ".0", "")
     if not pc.all(pc.string_is_ascii(text)).as_py():  # macOS writes ë as e and two dots
         text = pa.chunked_array(map(composed, text.chunks), pa.string())
@@ -88,11 +86,7 @@ def _refuse_damaged(text: pa.ChunkedArray) -> None:
         ("[", r"""\[(\d+|[\d"'{].*[\d"'}])\]""", _SEVERAL),
         (";", r"\d+(; ?\d+)+", _SEVERAL),
         ("#", r"\d+\s+#.*", "{} has a comment after the id. Put it on a line of its own."),
-        (
-            "#",
-            cells.SPREADSHEET_ERROR,
-            "{} is a spreadsheet's error. Correct it, or remove the row.",
-        ),
+        ("#", cells.SPREADSHEET_ERROR, "{} is a spreadsheet's error. Correct or remove the row."),
     ]:
         if cells.holds(text, mark):
             cells.refuse(cells.matches(text, pattern), text, cause)
@@ -112,11 +106,7 @@ def number_ids(*columns: Values) -> tuple[list[NDArray[np.int32]], NDArray[Any]]
     Returns each column's numbers, with -1 for a blank, and the ids by number: as whole numbers if
     all are, and otherwise as text.
     """
-    chunks = [
-        chunk
-        for column in columns
-        for chunk in (column.chunks if isinstance(column, pa.ChunkedArray) else [column])
-    ]
+    chunks = [chunk for column in columns for chunk in getattr(column, "chunks", [column])]
     kind = pa.int64() if all(pa.types.is_integer(each.type) for each in columns) else pa.string()
     together = pa.chunked_array([chunk.cast(kind) for chunk in chunks], kind)
     low, high = pc.min_max(together).as_py().values() if kind == pa.int64() else (None, None)

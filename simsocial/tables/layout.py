@@ -9,7 +9,7 @@ import dataclasses
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import dropwhile, islice
 from typing import Any, NamedTuple
 
 from simsocial.errors import InputError
@@ -22,6 +22,7 @@ _DELIMITERS = "\t;,| "  # the least likely to stand within a cell first
 _ROWS_SAMPLED = 1000
 _MOST_TITLES = 50
 _VALUE = re.compile(r"[-+]?\.?\d[\d.,]*([eE][-+]?\d+)?|\d+[-/.]\d+[-/.]\d+.*")
+_WORD = re.compile(r"[^\W\d]|^[-=*_]{3}")
 _NUMBERED_NAMES = re.compile(r"(user|node|vertex|name|)(id|)1,\1\2[2]")
 _NETWORKX_DATA = re.compile(r" \{.*\}$", re.MULTILINE)
 
@@ -64,10 +65,7 @@ class Dialect:
         """The rows of some lines, slowly, but with their line numbers. Empty lines make none."""
         quoting: Any = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
         reader = csv.reader(
-            map(self.tidy, lines),
-            delimiter=self.delimiter,
-            quoting=quoting,
-            strict=strict,
+            map(self.tidy, lines), delimiter=self.delimiter, quoting=quoting, strict=strict
         )
         line = first_line
         for cells in reader:
@@ -102,15 +100,20 @@ def detect(head: Sequence[str], wanted: Wanted, origin: str) -> Layout:
                 continue
             if (at := _known_header(rows, wanted)) is not None:
                 _check_header(rows, at, wanted, origin)
-                return _under_header(dialect, rows, at, wanted, origin)
+                return _under_header(dialect, rows[at:], wanted, origin)
     dialect, rows = candidates[0]
     body = [row for row in rows if not row.is_comment]
     if not body:
         raise InputError(f"{origin}: has no rows of data. Check that it is the right file.")
-    start, is_header = _start(body, wanted, origin)
-    if is_header:
-        return _under_header(dialect, rows, rows.index(start), wanted, origin)
-    return _without_header(dialect, rows[rows.index(start) :], wanted, origin)
+    table = _without_titles(body)
+    at = rows.index(table[0])
+    if (is_header := _is_header(table, wanted)) is None:
+        raise InputError(
+            f"{origin}, line {rows[at].line}: {_shown(rows[at])} could be a header or data. If it "
+            "is a header, give the columns by those names, and if data, by position. "
+            + wanted.advice_for()
+        )
+    return (_under_header if is_header else _without_header)(dialect, rows[at:], wanted, origin)
 
 
 def _split_by(head: Sequence[str], delimiter: str) -> tuple[Dialect, list[Row]]:
@@ -142,13 +145,6 @@ def _regularity(dialect: Dialect, rows: Sequence[Row]) -> float:
     likelier = _DELIMITERS.partition(dialect.delimiter)[0]
     unsplit = sum(any(mark in text for mark in likelier) for text in regular)
     return len(regular) / len(body) / (2 if unsplit > len(regular) / 2 else 1)
-
-
-def _names(row: Row) -> list[str]:
-    first = (
-        row.cells[0].lstrip("#%/ ") if row.is_comment and normalized(row.cells[0]) else row.cells[0]
-    )
-    return [first, *row.cells[1:]]
 
 
 def _known_header(rows: list[Row], wanted: Wanted) -> int | None:
@@ -185,58 +181,63 @@ def _check_header(rows: Sequence[Row], at: int, wanted: Wanted, origin: str) -> 
         )
 
 
-def _start(body: Sequence[Row], wanted: Wanted, origin: str) -> tuple[Row, bool]:
-    """The first row of a table with no header that we know, and whether it is a header."""
+def _without_titles(body: list[Row]) -> list[Row]:
+    """The first row that is no title, and those below it that are as wide."""
     width = _width(body)
-    titles = 0
-    while len(body[titles].cells) != width and _is_title(body[titles]):
-        titles += 1
-    full = [row for row in body[titles:] if len(row.cells) == width]
-    if len(body[titles].cells) != width:
-        return body[titles], False  # a broken row, which the parser will name
-    # Words above columns of numbers are a header, and any above those are titles.
-    first_numeric = next((at for at, row in enumerate(full) if _has_value(row)), len(full))
-    if (
-        0 < first_numeric <= 3
-        and _has_numeric_column(full[first_numeric:])
-        and not _recurs(full[first_numeric - 1 :])
-    ):
-        is_title = not any(
-            full[first_numeric - 1].cells[1:]
-        )  # which a spreadsheet pads with blanks
-        return (full[first_numeric], False) if is_title else (full[first_numeric - 1], True)
-    if (is_header := _is_header(full, wanted)) is None:
-        raise InputError(
-            f"{origin}, line {full[0].line}: {_shown(full[0])} could be a header or data. If it is "
-            "a header, give the columns by those names, and if data, by position. "
-            + wanted.advice_for()
-        )
-    return full[0], is_header
+    first, *others = dropwhile(lambda row: len(row.cells) != width and _is_title(row), body)
+    rows = [first, *(row for row in others if len(row.cells) == len(first.cells))]
+    # Of the rows of words above numbers, the last is the header, unless a spreadsheet padded it.
+    last = next((at for at, row in enumerate(rows[:4]) if _has_value(row)), 0) - 1
+    if last >= 0 and _heads_numbers(rows[last:]):
+        return rows[last if any(rows[last].cells[1:]) else last + 1 :]
+    return rows
 
 
 def _is_header(rows: Sequence[Row], wanted: Wanted) -> bool | None:
     """Whether the first row is a header, or None if nothing shows it."""
-    first = rows[0]
-    if _is_pandas_header(first) or any(isinstance(name, str) for name in wanted.names.values()):
+    first = rows[0].cells
+    below = [row.cells for row in rows if row.cells != first]
+    is_pandas_own = first == ["", *map(str, range(len(first) - 1))]  # for columns with no names
+    if is_pandas_own or any(isinstance(name, str) for name in wanted.names.values()):
         return True
-    if _has_value(first):
-        return None if _stands_out(rows) and not wanted.names else False
+    if _has_value(rows[0]):
+        stands_out = len(below) > 2 and any(  # as `Nodes: 100` would
+            _WORD.search(top) and top.lower() not in NO_VALUE and all(map(str.isdecimal, rest))
+            for top, *rest in zip(first, *below, strict=True)
+        )
+        return None if stands_out and not wanted.names else False
     usual = Wanted(wanted.columns)
-    if not usual.missing(known := usual.match(first.cells)):
+    if not usual.missing(known := usual.match(first)) or _heads_numbers(rows):
         return True
-    if wanted.names:
-        return False
-    doubtful = known or _NUMBERED_NAMES.fullmatch(",".join(map(normalized, first.cells)))
-    if not doubtful and (_recurs(rows) or _rows_share_patterns(rows)):
+    is_alike = (
+        bool(below) and len({re.sub(r"\d+", "0", str(row)) for row in (first, below[0])}) == 1
+    )
+    doubtful = known or _NUMBERED_NAMES.fullmatch(",".join(map(normalized, first)))
+    if wanted.names or (not doubtful and (_recurs(rows) or is_alike)):
         return False
     # A header that cannot serve is refused anyway, by a message that says what it lacks.
-    return None if wanted.any_header and len(first.cells) == len(wanted.headerless) else True
+    return None if wanted.any_header and len(first) == len(wanted.headerless) else True
+
+
+def _has_value(row: Row) -> bool:
+    return any(map(_VALUE.fullmatch, row.cells))
+
+
+def _heads_numbers(rows: Sequence[Row]) -> bool:
+    """Whether the first row stands above a column of numbers, and does not come again."""
+    columns = zip(*(row.cells for row in rows[1:]), strict=True)
+    numbers = (sum(map(bool, map(_VALUE.fullmatch, cells))) / len(cells) for cells in columns)
+    return max(numbers, default=0) >= 0.9 and not _recurs(rows)
+
+
+def _recurs(rows: Sequence[Row]) -> bool:
+    """Whether a cell of the first row comes again in another kind of row."""
+    first = rows[0].cells
+    return any({*first} & {*row.cells} - {""} for row in rows if row.cells != first)
 
 
 def _is_title(row: Row) -> bool:
-    return not all(_VALUE.fullmatch(cell) for cell in row.cells if cell) and any(
-        re.search(r"[^\W\d]|^[-=*_]{3}", cell) for cell in row.cells
-    )
+    return any(_WORD.search(cell) and not _VALUE.fullmatch(cell) for cell in row.cells)
 
 
 def _is_rule(row: Row) -> bool:
@@ -244,49 +245,12 @@ def _is_rule(row: Row) -> bool:
     return all(re.fullmatch(r"(:?-[-+:]*)?", cell) for cell in row.cells)
 
 
-def _is_pandas_header(row: Row) -> bool:
-    """Whether it is `,0,1,2`, as pandas heads columns that have no names."""
-    return len(row.cells) > 1 and row.cells == ["", *map(str, range(len(row.cells) - 1))]
-
-
-def _has_value(row: Row) -> bool:
-    return any(map(_VALUE.fullmatch, row.cells))
-
-
-def _has_numeric_column(rows: Sequence[Row]) -> bool:
-    columns = zip(*(row.cells for row in rows), strict=True)
-    return any(sum(map(bool, map(_VALUE.fullmatch, cells))) >= 0.9 * len(rows) for cells in columns)
-
-
-def _stands_out(rows: Sequence[Row]) -> bool:
-    """Whether the first row has a word above nothing but numbers, as `Nodes: 100` would."""
-    return len(rows) > 3 and any(
-        re.search(r"[^\W\d]", top) and top.lower() not in NO_VALUE and all(map(str.isdecimal, rest))
-        for top, *rest in zip(*(row.cells for row in rows), strict=True)
-    )
-
-
-def _recurs(rows: Sequence[Row]) -> bool:
-    """Whether a cell of the first row comes again in another kind of row."""
-    first = rows[0].cells
-    others = {cell for row in rows if row.cells != first for cell in row.cells}
-    return any(cell and cell in others for cell in first)
-
-
-def _rows_share_patterns(rows: Sequence[Row]) -> bool:
-    """Whether the first row differs from the next only in digits."""
-    first, *others = (row.cells for row in rows)
-    other = next((cells for cells in others if cells != first), [])
-    return [re.sub(r"\d+", "0", cell) for cell in first] == [
-        re.sub(r"\d+", "0", cell) for cell in other
-    ]
-
-
-def _under_header(
-    dialect: Dialect, rows: Sequence[Row], at: int, wanted: Wanted, origin: str
-) -> Layout:
-    header, below = _names(rows[at]), list(rows[at + 1 :])
-    last = below.pop(0) if below and _is_rule(below[0]) else rows[at]
+def _under_header(dialect: Dialect, rows: list[Row], wanted: Wanted, origin: str) -> Layout:
+    top, *below = rows
+    header = list(top.cells)
+    if top.is_comment and normalized(header[0]):
+        header[0] = header[0].lstrip("#%/ ")
+    last = below.pop(0) if below and _is_rule(below[0]) else top
     width = _width(below) or len(header)
     if width > len(header):
         wide = [row.cells for row in below if len(row.cells) == width]
@@ -298,7 +262,7 @@ def _under_header(
         del header[width:]
     used = len(header) - next((n for n, name in enumerate(reversed(header)) if name), 0)
     by_position = max(wanted.positions().values(), default=-1) + 1
-    places = wanted.locate(header[: max(used, by_position)], f"{origin}, line {rows[at].line}")
+    places = wanted.locate(header[: max(used, by_position)], f"{origin}, line {top.line}")
     first_line = last.line + 1 + sum(cell.count("\n") for cell in last.cells)
     return Layout(dialect, first_line, header, places, below, named=True)
 

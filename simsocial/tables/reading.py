@@ -156,8 +156,7 @@ def first_lines(file: File, wanted: str) -> list[str]:
 
     A file that holds no table is refused, as not being what is `wanted`.
     """
-    if file.format not in _READERS:
-        raise formats.wrong_format(file.name, file.format, wanted)
+    _reader(file, wanted)
     if file.format == "xlsx":
         first, *others = workbooks.sheets(file)
         return [] if others else first.head()
@@ -173,13 +172,13 @@ def _open_all(source: Any, wanted: Wanted, encoding: str | None) -> list[Source]
     if not paths:
         raise InputError("no file is given. Name at least one.")
     files = (path if isinstance(path, File) else File(path, encoding) for path in paths)
-    return [_open(file, wanted) for file in files]
+    return [_reader(file, "a table")(file, wanted) for file in files]
 
 
-def _open(file: File, wanted: Wanted) -> Source:
+def _reader(file: File, wanted: str) -> Callable[[File, Wanted], Source]:
     if file.format not in _READERS:
-        raise formats.wrong_format(file.name, file.format, "a table")
-    return _READERS[file.format](file, wanted)
+        raise formats.wrong_format(file.name, file.format, wanted)
+    return _READERS[file.format]
 
 
 def _compact(values: pa.Array, column: Column, decimal_commas: bool) -> pa.Array:

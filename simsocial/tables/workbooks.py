@@ -79,8 +79,7 @@ def sheets(file: files.File) -> list[Sheet]:
 
 def _refuse_swelling(file: files.File) -> None:
     """The parser holds a copy of a shared text for each use, and a cell for each empty place."""
-    with file.open() as content:
-        parts = files.members(content)
+    parts = files.members(file)
     shared = b"".join(xml for name, xml in parts.items() if "sharedstrings" in name.lower())
     lengths, size = dict(enumerate(map(len, re.split(rb"</(?:\w+:)?si>", shared)))), 0
     for xml in parts.values():
@@ -115,6 +114,6 @@ def table_in(file: files.File, wanted: Wanted) -> Delimited:
     names = listing([sheet.name.removeprefix(f"{file.name}, sheet ") for sheet in fitting or found])
     raise InputError(
         f"{file.name}: {'each' if fitting else 'none'} of the sheets {names} has a header with "
-        "the columns that are needed. Save the one to read as a file of its own."
+        "the columns that are needed. Hide all but the one to read, or save that one as CSV."
         + "".join(f"\n{fault}" for fault in faults[:3] if not fitting)
     )

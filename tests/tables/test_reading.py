@@ -4,10 +4,12 @@ import bz2
 import csv
 import gzip
 import io
+import json
 import lzma
 import zipfile
 
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from simsocial import InputError, tables
@@ -24,7 +26,11 @@ def zipped(content, names=("votes.csv",)):
     return buffer.getvalue()
 
 
-PACKERS = [gzip.compress, bz2.compress, lzma.compress, files.zstd.compress, zipped]
+def zstd(content):
+    return pa.compress(content, "zstd", asbytes=True)
+
+
+PACKERS = [gzip.compress, bz2.compress, lzma.compress, zstd, zipped]
 
 
 @pytest.fixture
@@ -56,6 +62,7 @@ def as_lists(table):
         '"10","007"\r"20","NA"\r',
         '{"time": 10, "user": "007"}\nnull\n\n{"user": "NA", "time": "20"}',
         '{"time": 10, "meta": {"author": "007"}}\n{"time": 20, "meta": {"author": "NA", "x": []}}',
+        '{"time": 10, "user": "007", "x": NaN}\n{"time": 20, "user": "NA", "x": "\\ud83d"}',
         '[\n {\n "time": 10, "user": "007"},\n {"time": 20, "user": "NA"}]',
     ],
 )
@@ -75,7 +82,7 @@ def test_compressed_files_are_read_whole_or_refused(pack, read):
 @pytest.mark.parametrize("pack", [bytes, *PACKERS])
 def test_the_contents_of_any_file(pack, tmp_path):
     (tmp_path / "data").write_bytes(pack(bytes(range(256))))
-    assert tables.contents(tmp_path / "data").read() == bytes(range(256))
+    assert tables.File(tmp_path / "data").contents().read() == bytes(range(256))
 
 
 def test_parquet_with_objects_and_categories(read):
@@ -95,6 +102,18 @@ def test_long_json_lines_whose_keys_and_types_change(read, monkeypatch):
     assert table["time"].tolist() == [1] * 3000 + [2] * 3000 + [3]
     assert table["user"].to_pylist() == [None] * 3000 + ["7"] * 3000 + ["ann"]
     assert table.where(6000).endswith("line 6003")
+
+
+def test_halves_of_emoji_leave_ids_distinct_and_whole_ones_alone(read):
+    names = ["a\ud83d", "a\ud83e", "a\ude00", "a\U0001f600"]
+    users = read(json.dumps([{"time": 1, "user": name} for name in names]))["user"].to_pylist()
+    assert (len(set(users)), users[-1]) == (4, names[-1])
+
+
+def test_a_name_that_suggests_compression_does_not_count(tmp_path):
+    for content in b"time,user\n10,007\n20,NA", bz2.compress(b"time,user\n10,007\n20,NA"):
+        (path := tmp_path / "votes.csv.gz").write_bytes(content)
+        assert as_lists(tables.read(path, COLUMNS)) == CLEAN
 
 
 def test_several_files_make_one_table(tmp_path):
@@ -130,7 +149,9 @@ def test_the_users_names_win_and_usual_names_go_by_preference(read):
         ("1,a\n2,b\n", "is not a header"),
         ('{"time": 1, "user": 1}\n{"time": 2, "us', "line 2: the JSON is cut short"),
         ('{"time": 1, "user": 1}\n\n{"time": 2}', "line 3: user: the value is blank"),
-        ('{"time": 1, "user": 1}\n[1]', "line 2: .* not a JSON object"),
+        ('{"time": 1, "user": 1}\n[1]', r"not a JSON object .* at `\$\[1\]`"),
+        ('{"data": [{"time": 1, "user": 1}]}\n{"time": 2, "user": 2}', "required field `data`"),
+        ('{"time": 1, "user": 1}\n# a note', "line 2: is not valid JSON .* '# a note'"),
         ("time,user\n1,é\n".encode("latin-1"), "line 2: user: .* not text .* --encoding"),
         ("time,user\n1,a\n".encode("utf-16-le"), "--encoding utf-16-le"),
         (zipped(b"", ["[Content_Types].xml", "sheet.xml"]), "office document"),

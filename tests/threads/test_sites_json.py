@@ -280,7 +280,7 @@ def test_the_analysis_warns_first_of_incomplete_threads(read):
     [
         ('{"id": 1, "comments": [{"id": 2, "replies": [', "line 1: the JSON is cut short"),
         ('{"id": 1,\n"comments": [{"id": 2,}]}', "line 2: is not valid JSON"),
-        ('{"comments": [{"id": 1' + "0" * 5000 + "}]}", "thousands of digits"),
+        ('{"comments": [{"id": 1' + "0" * 5000 + "}]}", "too large a number"),
         ('{"comments": [{"replies": [], "id": "' + "a" * 10_001 + '"}]}', "over 10,000 characters"),
         ('{"comments": [{"replies": [], "time": "noon"}]}', "from line 1: time: 'noon'"),
         ('{"comments": [{"id": 1, "depth": 0}, {"id": 2}]}', "line 1: a comment's depth is None"),

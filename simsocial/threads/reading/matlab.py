@@ -81,7 +81,7 @@ def _names(path: Path, threads: NDArray[Any]) -> NDArray[np.object_]:
 def _cells(path: Path) -> dict[str, NDArray[Any]]:
     from scipy.io import loadmat
 
-    content = tables.contents(path)
+    content = tables.File(path).contents()
     try:
         variables = loadmat(content)
     except Exception as error:  # scipy raises a dozen kinds, by where the damage lies
