@@ -146,3 +146,12 @@ def test_a_model_contains_only_those_of_its_family_that_free_less():
     assert contained["biased"] == ["two_exponents"]
     assert contained["deepening"] == contained["reciprocity"] == ["t_model", "novelty"]
     assert contained["maturing_reciprocity"] == ["maturing"]
+
+
+def test_a_comparison_leaves_no_model_below_one_that_it_contains():
+    """From its own starts, the larger model stops 6 units lower on these threads."""
+    grown = threads.grow([30] * 600, "wikipedia")
+    authors = np.arange(grown.comments, dtype=np.int32) % 7
+    forest = threads.Forest(grown.sizes, grown.parents, authors)
+    small, large = threads.compare(forest, ["maturing", "maturing_reciprocity"], 0).fits.values()
+    assert large.log_likelihood > small.log_likelihood - 0.1

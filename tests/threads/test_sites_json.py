@@ -5,10 +5,12 @@ import json
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 
 from simsocial import InputError, studies, threads
+from simsocial.studies.twin import records
 from simsocial.threads import Reading
 from tests.threads import formats
 from tests.threads.formats import DOCUMENTS, stories
@@ -345,3 +347,10 @@ def test_files_past_the_limits_are_refused_under_a_cap_on_memory(tmp_path):
     words = [sys.executable, "-c", UNDER_A_CAP, *sorted(tmp_path.iterdir())]
     said = subprocess.run(words, capture_output=True, text=True, check=True, timeout=100).stdout
     assert all(cause in line for cause, line in zip(files, said.splitlines(), strict=True))
+
+
+def test_a_sites_record_carries_the_warning_too(read):
+    (story,) = stories([[0, 1, 2]])
+    forest = read({"thread": formats.thread_view(story, depth=1)})
+    records._comments_by_story(forest, pd.Series([story.id]), notes := [])
+    assert notes[0].startswith("The threads are incomplete: at least 50%")

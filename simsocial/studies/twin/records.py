@@ -143,6 +143,7 @@ def _lag(table: pd.DataFrame) -> float:
 
 def _comments_by_story(forest: threads.Forest, ids: pd.Series, notes: list[str]) -> Any:
     """Each story's comments, by its id, if the threads are those of the record's stories."""
+    notes += forest.reading.cautions() if forest.reading else []
     stories = pd.Index(ids.unique())
     names = pd.Index([] if forest.ids is None else forest.ids).astype(str).str.removeprefix("t3_")
     sizes = pd.Series(forest.sizes[: len(names)], names).groupby(level=0).sum()
