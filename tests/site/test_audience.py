@@ -28,6 +28,7 @@ DESIGNS = {
         "users.social_influence": 0.1,
         "moderation": {"penalty.share": 0.3, "second_chance": {"rate": 0.3, "boost": 3}},
     },
+    "herding": {"users.herding": 0.7, "interface.scores_hidden_for": 1, "stories.rate": 20},
     "formula": {
         "users.vote_chance": "interest * (1 + age / 9) / sqrt(rank) * (votes < 40)",
         "users.attention": "power_law",

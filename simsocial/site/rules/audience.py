@@ -10,14 +10,18 @@ a bound on the rate, and since fatigue and novelty only lower the rate, thinning
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from simsocial.jit import inline, jit
+from simsocial.scenario import Scenario, own_rules
+from simsocial.scenario.facts import Scope
+from simsocial.scenario.formulas import parse
 from simsocial.site.engine.distributions import Intensity, rate_at, without_repeats
 from simsocial.site.engine.heap import earliest, pop, push
 from simsocial.site.engine.marks import DID
 from simsocial.site.engine.pages import FRIENDS
 from simsocial.site.engine.purposes import Purpose
-from simsocial.site.engine.state import State
+from simsocial.site.engine.state import Record, State
 from simsocial.site.engine.tasks import Task
 from simsocial.site.rules.exposure import Exposure, Group, meetings_on, unseen_share
 from simsocial.site.rules.reactions import act, chance_of
@@ -33,6 +37,8 @@ _READERS = Purpose("audience", "bulk readers")
 
 _ALL = -1
 _HEADROOM = 1.25  # for a chance that rises before it is next worked out
+_REPLANNING = 0.25  # of `refresh`: a change of the list any sooner leaves the chances as they are
+_INTERVALS_AHEAD = 4
 
 
 class Audience(RuleState):
@@ -40,6 +46,7 @@ class Audience(RuleState):
     intensity: Intensity
     refresh: Setting[float]
     chances_vary: Setting[bool]  # whether they can rise between a story's own candidates
+    chances_follow_rank: Setting[bool]
     readers_key: Setting[int]
     attendance: float  # what its rate of visits is multiplied by
     groups: list[Group]  # none if there is no audience, and two if it is split
@@ -81,11 +88,17 @@ class Audience(RuleState):
         site = setup.state
         self.refresh = setup.scenario.audience.refresh
         self.chances_vary = site.reactions.may_rise or site.voting.social_influence != 0
+        self.chances_follow_rank = self.chances_vary and _may_read_rank(setup.scenario)
         for exposure, task in zip(self.exposures, self._tasks, strict=True):
             page, in_test = exposure.page, exposure.group == TEST
             exposure.chance = site.split.chances[page.number] if in_test else page.chance
             exposure.until = task.due = setup.hour
             exposure.stories["rank"][site.first_open : site.submitted] = 0
+
+
+def _may_read_rank(scenario: Scenario) -> bool:
+    uses = (use for use in own_rules.formulas(scenario).values() if use.scope >= Scope.SIGHT)
+    return any(use.is_python or "rank" in parse(str(use.source)).names for use in uses)
 
 
 @jit
@@ -98,44 +111,112 @@ def _play(site: State, task: Task) -> float:
         changes += site.audience.exposures[number].order.changes
     if exposure.changes != changes or site.now >= exposure.until:
         exposure.changes = changes
-        _update_rates(site, exposure, earlier)
+        if earlier or site.now >= exposure.until or not _drop_the_last(site, exposure):
+            _update_rates(site, exposure, earlier)
     elif earliest(exposure.soon) <= site.now:
         _, story, reaction = pop(exposure.soon)
-        _play_candidate(site, exposure, story, reaction)
-        _plan(site, exposure, story, _ALL if site.audience.chances_vary else reaction)
-        _enter_if_soon(site, exposure, story)
+        if exposure.stories[story].stamp:  # or else it has dropped off the end
+            _play_candidate(site, exposure, story, reaction)
+            _plan(site, exposure, story, _ALL if site.audience.chances_vary else reaction)
+            _enter_if_soon(site, exposure, story)
     return min(earliest(exposure.soon), exposure.until)
 
 
 @inline
 def _update_rates(site: State, exposure: Exposure, earlier: int) -> None:
     """Close the accounts of the list as it stood, and open those of the list as it stands."""
-    order, shares, elapsed = exposure.order, exposure.page.shares, site.now - exposure.since
-    exposure.past_visits += exposure.visits * elapsed
-    exposure.past_impressions += exposure.places * exposure.visits * elapsed
-    for story in exposure.listed[: exposure.count]:
-        showing = exposure.stories[story]
-        showing.impressions += showing.share * (exposure.visits * elapsed)
-        showing.meetings += showing.rate * elapsed
-        showing.share = showing.rate = 0
-    visits, steady_until = rate_at(site.audience.intensity, site.now)
-    exposure.since, exposure.until = site.now, min(steady_until, site.now + site.audience.refresh)
-    visits *= site.audience.attendance * site.audience.groups[exposure.group].share
-    exposure.visits, exposure.soon.size, exposure.places = visits, 0, 0
-    exposure.count = min(order.top - order.bottom, len(shares)) if visits * exposure.chance else 0
-    for place in range(exposure.count):
-        story = exposure.listed[place] = order.slots[order.top - 1 - place]
-        showing = exposure.stories[story]
-        needs_plan = showing.rank == 0 or site.audience.chances_vary
-        showing.share, showing.rank = exposure.chance * shares[place], place + 1
-        showing.rate = visits * showing.share
-        exposure.places += showing.share
-        for number in range(exposure.first, earlier):
-            showing.rate *= 1 - site.audience.exposures[number].stories[story].share
+    audience, elapsed = site.audience, site.now - exposure.since
+    visited = exposure.visits * elapsed
+    exposure.past_visits += visited
+    exposure.past_impressions += exposure.places * visited
+    visits, steady_until = rate_at(audience.intensity, site.now)
+    visits *= audience.attendance * audience.groups[exposure.group].share
+    plans_all = audience.chances_vary and (
+        site.now >= exposure.planned_at + _REPLANNING * audience.refresh
+    )
+    if plans_all or not audience.chances_vary:
+        exposure.planned_at = site.now
+    # The next change empties the heap, so it holds only the candidates of a few usual intervals.
+    exposure.interval += (elapsed - exposure.interval) / 16
+    ahead = max(_INTERVALS_AHEAD * exposure.interval, audience.refresh / 64)
+    exposure.until = min(steady_until, exposure.planned_at + audience.refresh, site.now + ahead)
+    exposure.since, exposure.visits, exposure.soon.size = site.now, visits, 0
+    stamp = exposure.stamp = 1 + exposure.stamp % 2
+
+    # This loop is most of a run's time. Locals spare it from reading the structs again each turn.
+    order, shares, stories = exposure.order, exposure.page.shares, exposure.stories
+    slots, chance = order.slots[order.bottom : order.top], exposure.chance
+    count = min(len(slots), len(shares)) if visits * chance else 0
+    ahead, first, by_rank = exposure.until - site.now, exposure.first, audience.chances_follow_rank
+    gone, places = exposure.count, 0.0
+    for place in range(count):
+        story = slots[np.uint64(len(slots) - 1 - place)]
+        showing, share = stories[np.uint32(story)], chance * shares[np.uint64(place)]
+        gone -= showing.stamp != 0
+        needs_plan = plans_all | (showing.rank == 0) | (by_rank & (showing.rank != place + 1))
+        rate = visits * share
+        for number in range(first, earlier):
+            rate *= 1 - audience.exposures[number].stories[story].share
+        _close_account(showing, visited, elapsed)
+        showing.share, showing.rate, showing.rank, showing.stamp = share, rate, place + 1, stamp
+        places += share
         if needs_plan:
             _plan(site, exposure, story, _ALL)
-        _enter_if_soon(site, exposure, story)
-    site.work += exposure.count
+        if showing.next_candidate - showing.meetings < rate * ahead:
+            _enter_if_soon(site, exposure, story)
+
+    for old in exposure.listed[: exposure.count]:  # those that left are mostly the last
+        if not gone:
+            break
+        if stories[old].stamp != stamp:
+            _lose_sight(site, exposure, old, visited, elapsed)
+            gone -= 1
+    _remember(exposure, slots[len(slots) - count :])
+    exposure.places = places
+    site.work += count
+
+
+@inline
+def _drop_the_last(site: State, exposure: Exposure) -> bool:
+    """Follow a change that only took stories off the end, which moves no other. Or say it isn't."""
+    order = exposure.order
+    slots, gone = order.slots[order.bottom : order.top], exposure.count - (order.top - order.bottom)
+    if gone <= 0:
+        return False
+    kept, moved = exposure.listed[gone : exposure.count], False
+    for place in range(len(slots)):
+        moved |= kept[place] != slots[place]
+    if moved:
+        return False
+    elapsed = site.now - exposure.since
+    for story in exposure.listed[:gone]:
+        exposure.past_impressions += exposure.stories[story].share * exposure.visits * elapsed
+        exposure.places -= exposure.stories[story].share
+        _lose_sight(site, exposure, story, exposure.visits * elapsed, elapsed)
+    _remember(exposure, slots)
+    return True
+
+
+@inline
+def _remember(exposure: Exposure, in_sight: NDArray[np.int32]) -> None:
+    listed, exposure.count = exposure.listed, len(in_sight)
+    for place in range(len(in_sight)):
+        listed[place] = in_sight[place]
+
+
+@inline
+def _lose_sight(site: State, exposure: Exposure, story: int, visits: float, hours: float) -> None:
+    showing = exposure.stories[story]
+    _close_account(showing, visits, hours)
+    showing.share = showing.rate = showing.stamp = 0
+    if site.audience.chances_vary:
+        showing.rank = 0
+
+
+@inline
+def _close_account(showing: Record, visits: float, hours: float) -> None:
+    showing.impressions += showing.share * visits
+    showing.meetings += showing.rate * hours
 
 
 @inline

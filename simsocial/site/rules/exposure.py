@@ -24,7 +24,8 @@ SHOWING = np.dtype(
         ("share", "f8"),  # of all visits, that are shown it here
         ("rate", "f8"),  # of meetings, an hour
         ("next_candidate", "f8"),  # the meetings at which it comes
-        ("reaction", "i4"),  # whose candidate that is
+        ("reaction", "i2"),  # whose candidate that is
+        ("stamp", "i2"),  # the exposure's, while it is within sight, and otherwise 0
         ("rank", "i4"),  # 0 if its candidates are to be planned afresh
     ]
 )
@@ -54,7 +55,10 @@ class Exposure(Struct):
     past_visits: float  # these two are up to `since`
     past_impressions: float
     changes: int  # of the lists that it follows, at `since`
-    listed: Annotated[NDArray, np.int32]  # the stories within sight
+    stamp: int  # 1 and 2 in turn, at each update of its rates
+    interval: float  # the usual hours between those
+    planned_at: float  # when the chances of all its stories were last worked out
+    listed: Annotated[NDArray, np.int32]  # the stories within sight, from the last
     count: int
     stories: Annotated[NDArray, SHOWING]
     streams: Annotated[NDArray, STREAM]  # by story, and then by reaction
