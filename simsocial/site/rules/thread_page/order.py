@@ -9,6 +9,7 @@ from simsocial.site.engine.scores import wilson_bound
 from simsocial.site.engine.state import Record
 from simsocial.site.rules.thread_page.records import is_buried
 from simsocial.streams import below, draw
+from simsocial.structs import prefetch
 
 ORDERS = ("oldest", "newest", "random", "top", "ratio", "wilson")
 OLDEST, NEWEST, RANDOM, TOP, RATIO, WILSON = range(len(ORDERS))
@@ -142,6 +143,7 @@ def show(page: Record, comments: Record, user: int, depth: int, shuffle: int) ->
     count, number = 0, _open_list(page, comments, 0, shuffle)
     while number and depth and count < len(page.shown):
         reply = 0
+        prefetch(comments, comments[number].next)
         if not is_buried(page, comments[number]):
             page.shown[count] = number
             count += 1

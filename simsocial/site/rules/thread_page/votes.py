@@ -17,6 +17,7 @@ from simsocial.site.rules.exposure import views_of
 from simsocial.site.rules.thread_page.order import move, show
 from simsocial.site.rules.thread_page.records import comments_of, is_buried
 from simsocial.streams import draw, exponential, normal, uniform
+from simsocial.structs import prefetch
 
 # For each place of the page: the factors on the chances of an upvote and a downvote.
 SCALE = np.dtype([("up", "f8"), ("down", "f8")])
@@ -131,6 +132,8 @@ def _play_round(site: State, story: int, readers: float, time: float) -> None:
     comments = comments_of(site, story)
     thread.rounds += 1
     shuffle = _reader_key(site, page.shuffle_key, -thread.rounds, story)
+    for number in range(min(len(comments), 2 * len(page.shares))):
+        prefetch(comments, number)  # the walk would wait for each in turn
     count = show(page, comments, _NOBODY, len(page.shares), shuffle)
     if page.herding:
         _scale_by_depth(page, comments, count, _NOBODY, time)
