@@ -21,6 +21,7 @@ from simsocial.studies.wording import quoted, some, span
 DIED_DOWN = CUT_SHORT / 2  # once lengthening has begun, it does not stop just under its trigger
 MOST_DOUBLINGS = 3
 ENOUGH_STORIES = 10_000  # for a trial, however long the study's cohort is
+_WEEK = 168
 
 Sites = Mapping[str, Scenario]
 Trial = Callable[[Sites], Mapping[str, Diagnosis]]
@@ -137,11 +138,13 @@ def _changed(sites: Sites, values: Mapping[str, float]) -> Sites:
 
 def _has_fixed_times(site: Scenario) -> bool:
     """Whether a longer warm-up would move the cohort away from what is meant to happen to it."""
-    return bool(site.changes or site.stories.planted or site.users.cycle.weekend)
+    part_of_a_week = site.users.cycle.weekend and site.time.duration % _WEEK
+    return bool(site.changes or site.stories.planted or part_of_a_week)
 
 
 def _shortened(site: Scenario) -> Scenario:
-    if _has_fixed_times(site) or site.stories.rate * site.time.duration <= ENOUGH_STORIES:
+    few = site.stories.rate * site.time.duration <= ENOUGH_STORIES
+    if few or _has_fixed_times(site) or site.users.cycle.weekend:
         return site
     return site.with_values({"time.duration": ENOUGH_STORIES / site.stories.rate})
 

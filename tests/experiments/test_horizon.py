@@ -123,6 +123,12 @@ def test_a_warm_up_is_not_lengthened_past_a_timed_change():
     assert not horizon.values and "need a `time.warmup` of 3 days" in horizon.cautions[0]
 
 
+@pytest.mark.parametrize(("days", "values"), [(14, {WARMUP: 72}), (5, {})])
+def test_a_weekly_cycle_keeps_its_warm_up_unless_the_cohort_is_whole_weeks(days, values):
+    site = load_scenario({"users.cycle.weekend": 0.2, "time.duration": 24 * days})
+    assert decide({"a": site}, HORIZON, made_up({"a": lambda _: 0}, fill=60)).values == values
+
+
 def test_a_ranked_list_needs_a_warm_up_and_one_that_is_newest_first_does_not(slow):
     plan = slow | {"base": load_scenario(SLOW, {WARMUP: 0, "time.duration": 24, LIFETIME: 48})}
     plan |= {"lengthen": [WARMUP], "arms": {"longer": {"interface.page_size": 20}}}
