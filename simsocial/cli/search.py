@@ -8,6 +8,7 @@ import typer
 from simsocial.cli import options
 from simsocial.cli.app import app
 from simsocial.cli.run_study import run_study
+from simsocial.errors import InputError
 
 Vary = Annotated[
     list[str] | None,
@@ -31,6 +32,20 @@ def _aim(way: str) -> Any:
     return typer.Option(metavar="METRIC", help=f"A metric to {way}. May be repeated.")
 
 
+def _constraints(settings: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    """As a search's file has them: for each metric, its bounds."""
+    found: dict[str, dict[str, Any]] = {}
+    for key, value in settings.items():
+        metric, dot, bound = key.partition(".")
+        if not dot:
+            raise InputError(
+                f"--constraint {key:.80}: add the kind of bound, as in {key:.80}.may_fall=2%. "
+                "The others are may_rise, at_least and at_most."
+            )
+        found.setdefault(metric, {})[bound] = value
+    return found
+
+
 @app.command()
 def search(
     file: Annotated[str, _file("A search's file or bundled name")],
@@ -38,6 +53,14 @@ def search(
     vary: Vary = None,
     maximize: Annotated[list[str] | None, _aim("raise")] = None,
     minimize: Annotated[list[str] | None, _aim("lower")] = None,
+    constraint: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="METRIC.BOUND=VALUE",
+            help="A limit, as in `mean_votes.may_fall=2%`, in place of the file's. The other "
+            "bounds are `may_rise`, `at_least` and `at_most`. May be repeated.",
+        ),
+    ] = None,
     trials: Annotated[int | None, options.option("N", "Designs to try.", "60")] = None,
     replications: Annotated[int | None, options.option("N", "Runs of each.", "4")] = None,
     fresh: Annotated[
@@ -66,6 +89,7 @@ def search(
         vary=parse_settings(vary, "--vary") or None,
         maximize=maximize or None,
         minimize=minimize or None,
+        constraints=_constraints(parse_settings(constraint, "--constraint")) or None,
     )
     keys["alternatives"] = False if no_alternatives else None
     keys["overrides"], stored = parse_settings(settings), recall(file, "search")

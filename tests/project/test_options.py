@@ -76,7 +76,7 @@ LINES = [
     f"explain site.yaml {SHORT} --replications 2 --cluster CLUSTER",
     f"search best.yaml {SHORT} {MINE} --trials 4 --replications 1 --fresh 2 --out OUT --json",
     "search site.yaml --vary stories.rate=1..5 --maximize mean_votes --minimize time_to_promotion "
-    "--trials 4 --replications 1 --fresh 2 --workers 2",
+    "--constraint thread_size.may_fall=50% --trials 4 --replications 1 --fresh 2 --workers 2",
     "search best.yaml --trials 4 --replications 1 --fresh 2 --no-alternatives --cluster CLUSTER",
     f"sensitivity site.yaml {SHORT} {MINE} --vary stories.rate=1..5 --method sobol --samples 8 "
     "--workers 2 --out OUT --json",

@@ -217,6 +217,16 @@ def test_check_names_the_line_and_the_cause(keys, message, plan, tmp_path, capsy
     assert "s.yaml, line" in said
 
 
+def test_constraints_can_be_given_as_options(plan, tmp_path, capsys):
+    (tmp_path / "s.yaml").write_text(dump_yaml(plan | {"trials": 2, "replications": 1, "fresh": 2}))
+    command = ["search", tmp_path / "s.yaml", "--workers", "1", "--out", tmp_path / "out"]
+    limits = ["--constraint", "stories.at_least=1e6", "--constraint", "stories.may_fall=2%"]
+    assert invoke([*command, *limits]) == 0
+    assert "and at most 2% lower" in " ".join(capsys.readouterr().out.split())
+    assert invoke([*command, "--constraint", "stories=3"]) == 2
+    assert "stories.may_fall=2%" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize("name", catalog.of_kind("search"))
 def test_a_bundled_search_is_valid_and_listed(name, capsys):
     assert invoke(["check", name]) == 0
