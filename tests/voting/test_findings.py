@@ -64,6 +64,7 @@ def check_fit(fit, sentence):
         best = good.set_index("story").loc[int(got[1])]
         assert agree(got[:1], [len(good)])
         assert best.interest == good.interest.max()
+        assert (good.interest == 1).sum() <= 1
         if fit.verdict == "relative":
             return agree(
                 said(sentence, "# times their median"), [best.interest / good.interest.median()]
@@ -71,6 +72,8 @@ def check_fit(fit, sentence):
         return agree(
             said(sentence, r": # \(95% interval # to #"), [best.interest, best.low, best.high]
         )
+    if got := said(sentence, "Of the # stories .*, # have an interest of 1,"):
+        return agree(got, [len(good), (good.interest == 1).sum()])
     if got := said(sentence, "misses # of the # stor.* with #% of their votes"):
         return agree(got, [len(missed), len(judged), 100 * missed.votes.sum() / judged.votes.sum()])
     if got := said(sentence, "furthest from the scenario's is (.*): # against #"):
@@ -78,8 +81,8 @@ def check_fit(fit, sentence):
         return RATES[got[0]] == moves.idxmax() and agree(
             got[1:], site.loc[moves.idxmax(), ["value", "scenario"]]
         )
-    if got := said(sentence, "a vote (rises|falls) with"):
-        return (got[0] == "rises") == (site.value["social_influence"] > 0)
+    if got := said(sentence, "a vote seems to (rise|fall) with"):
+        return (got[0] == "rise") == (site.value["social_influence"] > 0)
     if got := said(sentence, "At rank # a story gains #% .* at rank # .95% interval #% to #%"):
         ranks = fit.ranks.visibility.set_index("rank")
         row = ranks.loc[int(got[0])]
@@ -108,6 +111,12 @@ def test_the_findings_of_a_real_fit_agree_with_its_tables(small_fit):
     reversed_ = small_fit.stories.assign(interest=1 - small_fit.stories.interest)
     with pytest.raises(AssertionError):
         check_fit(dataclasses.replace(small_fit, stories=reversed_), small_fit.findings()[1])
+
+
+def test_no_story_is_called_the_best_of_several_at_the_limit(small_fit):
+    stories = small_fit.stories.assign(interest=1.0)
+    fit = dataclasses.replace(small_fit, stories=stories)
+    assert "have an interest of 1" in fit.findings()[1] and check_fit(fit, fit.findings()[1])
 
 
 @settings(max_examples=60)

@@ -64,8 +64,8 @@ def _verdict(fit: Fit) -> str:
         )
     if fit.verdict == "misfit":
         if "social_influence" in site.index:
-            way = "rises" if site.value["social_influence"] > 0 else "falls"
-            return f"{_DISTRUST}: the chance of a vote {way} with the votes shown."
+            way = "rise" if site.value["social_influence"] > 0 else "fall"
+            return f"{_DISTRUST}: the chance of a vote seems to {way} with the votes shown."
         share = percent(np.average(~judged.fits, weights=judged.votes))
         return (
             f"{_DISTRUST}: the model misses {(~judged.fits).sum():,} of the "
@@ -95,14 +95,14 @@ def _best_story(fit: Fit) -> str:
     if len(judged) < 2 or not judged.interest.median():
         return ""
     best = judged.loc[judged.interest.idxmax()]
+    among = f"Of the {len(judged):,} stories that fit and gained {INFORMATIVE} votes or more"
+    if (tied := int((judged.interest == 1).sum())) > 1:
+        return f"{among}, {tied:,} have an interest of 1, the most that there can be."
     if fit.verdict == "relative":
         size = f"{number(best.interest / judged.interest.median(), 2)} times their median"
     else:
         size = f"{number(best.interest)} (95% interval {number(best.low)} to {number(best.high)})"
-    return (
-        f"Of the {len(judged):,} stories that fit and gained {INFORMATIVE} votes or more, story "
-        f"{judged.story[best.name]} has the highest interest: {size}."
-    )
+    return f"{among}, story {judged.story[best.name]} has the highest interest: {size}."
 
 
 def _population(fit: Fit) -> str:
@@ -168,6 +168,11 @@ def cautions(fit: Fit) -> list[str]:
             "too late, or it has more votes than views."
             + " For a list that is ranked by votes, give snapshots with their ranks."
             * (fit.ranks is None)
+        )
+    if "social_influence" in sources and sources["friends_rate"] != "no sign":
+        said.append(
+            "That is no proof of social influence: fans who look seldom, or never, can give the "
+            "same sign."
         )
     if fit.ranks is not None:
         said.append(
