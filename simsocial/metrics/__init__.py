@@ -1,6 +1,5 @@
 """Metrics: the numbers that a study takes from each run, each over a stated population."""
 
-from simsocial.metrics.built_in import STANDARD
 from simsocial.metrics.metric import BuiltIn, Metric
 from simsocial.metrics.ranked import for_sites, is_ranked, spoken
 from simsocial.metrics.registry import (
@@ -11,6 +10,7 @@ from simsocial.metrics.registry import (
     register_metric,
     with_standard,
 )
+from simsocial.metrics.standard import STANDARD
 
 __all__ = [
     "METRICS",

@@ -6,9 +6,9 @@ promotion equals its counterpart. On a ranked list, "promoted" may only mean "go
 
 from collections.abc import Iterable, Sequence
 
-from simsocial.metrics.built_in import STANDARD
 from simsocial.metrics.metric import Metric
 from simsocial.metrics.registry import MetricLike, choose
+from simsocial.metrics.standard import STANDARD
 from simsocial.scenario.schema import Scenario
 
 COUNTERPARTS = {

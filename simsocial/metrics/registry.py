@@ -7,14 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 from simsocial.errors import InputError
 from simsocial.metrics import (  # noqa: F401  (they add to BUILT_IN)
+    further,
     readers,
     submitters,
     thread_page,
     verdicts,
 )
-from simsocial.metrics.built_in import BUILT_IN, STANDARD
+from simsocial.metrics.built_in import BUILT_IN
 from simsocial.metrics.cohort import Cohort
 from simsocial.metrics.metric import BuiltIn, Metric
+from simsocial.metrics.standard import STANDARD
 from simsocial.scenario.experiment_schema import unknown_metric
 
 if TYPE_CHECKING:

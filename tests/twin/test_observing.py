@@ -8,7 +8,7 @@ import simsocial
 from simsocial import InputError
 from simsocial.studies import fit_site
 from simsocial.studies.twin import samples
-from simsocial.studies.twin.parameters import Space
+from simsocial.studies.twin.priors import space_for
 from simsocial.studies.twin.records import read_record
 
 
@@ -124,7 +124,9 @@ def space_of(snapshots, like, held=None):
     record = record_of(snapshots)
     cycle = record.observer.real(record.fitted)["cycle"]
     scenario = simsocial.load_scenario(like, held)
-    return Space(scenario, like, held or {}, record.observer.profile, cycle, record.fitted.hours)
+    return space_for(
+        scenario, like, held or {}, record.observer.profile, cycle, record.fitted.hours
+    )
 
 
 def test_what_is_set_is_not_fitted_and_what_is_left_out_is_measured(snapshots):

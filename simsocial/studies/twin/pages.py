@@ -1,7 +1,5 @@
 """Observing a site through snapshots of a ranked page."""
 
-from typing import NamedTuple
-
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -10,50 +8,13 @@ from simsocial.errors import InputError
 from simsocial.site import Run
 from simsocial.studies.twin import samples
 from simsocial.studies.twin.samples import DAY, Floats, Period, Profile, Sample, log_ratio
+from simsocial.studies.twin.stays import Rows, Stays, find_cliff, kept_after, slopes_within
 from simsocial.words import count, number, percent
 
 LEAST_SNAPSHOTS = 24
 _LOOKS_A_STAY = 40  # closer snapshots cost time, and tell no more
 _ENOUGH_FALLS = 100
 _STAY_BANDS = np.array([0, 0.15, 0.4, 0.8, 1.4, 2.2])  # in typical stays
-
-
-class Rows(NamedTuple):
-    """A row for each story in each snapshot, in order of time."""
-
-    look: NDArray[np.int64]
-    """The snapshot's number."""
-    rank: NDArray[np.int64]
-    story: NDArray[np.int64]
-    votes: Floats
-    comments: Floats
-    submitted_at: Floats
-
-    def where(self, chosen: NDArray | slice) -> "Rows":
-        return Rows._make(np.asarray(column)[chosen] for column in self)
-
-
-class Stays:
-    """Some rows, story by story."""
-
-    def __init__(self, times: Floats, rows: Rows, gap: float) -> None:
-        self.rows = rows = rows.where(np.argsort(rows.story, kind="stable"))
-        self.first = np.flatnonzero(np.diff(rows.story, prepend=-1))
-        self.last = np.r_[self.first[1:], len(rows.story)][: len(self.first)] - 1
-        steps = np.diff(times)
-        self.step = np.minimum(np.r_[steps, steps[-1]], gap)
-        """The hours that each snapshot stands for."""
-        self.time = times[rows.look]
-        self.stayed = self.time - np.repeat(self.time[self.first], self.last - self.first + 1)
-        follows = (np.diff(rows.story) == 0) & (np.diff(rows.look) == 1)
-        self.pairs = np.flatnonzero(follows & (np.diff(self.time) <= gap))
-        """The rows whose story is in the next snapshot too, with no gap in the record between."""
-        self.gained = rows.votes[self.pairs + 1] - rows.votes[self.pairs]
-        self.waited = self.step[rows.look[self.pairs]]
-        self.hours = self.each(np.add, self.step[rows.look])
-
-    def each(self, combine: np.ufunc, values: NDArray) -> Floats:
-        return combine.reduceat(values, self.first).astype(float) if len(values) else np.zeros(0)
 
 
 class PageObserver:
@@ -167,7 +128,7 @@ class PageObserver:
             comments=float(comments) if self._comments else None,
             top=self._top,
             ranked=self._ranked,
-            cliff=_cliff(oldest[~np.isnan(oldest)] if self._ages else spans, self._gap / 4),
+            cliff=find_cliff(oldest[~np.isnan(oldest)] if self._ages else spans, self._gap / 4),
         )
 
     def coverage(self, period: Period) -> float:
@@ -244,7 +205,7 @@ class PageObserver:
         high = rows.rank[pairs] <= self._top / 3
         falls = self._falls(stays)
         if self._has_falls:
-            sample[samples.AFTER_FALL] = _kept_after(stays, falls)
+            sample[samples.AFTER_FALL] = kept_after(stays, falls)
         logs = np.log1p(np.maximum(rows.votes, 0))
         return sample | {
             samples.BEST_RANK: stays.each(np.minimum, rows.rank)[whole],
@@ -254,42 +215,6 @@ class PageObserver:
             samples.HIGH_GROWTH: rates(stay_band // 2, len(_STAY_BANDS) // 2, arrived & high),
             samples.RANK_SCORE: np.bincount(band, logs, size)
             / (np.bincount(band, None, size) + 0.01),
-            samples.WITHIN: _slopes_within(stays, self.profile.stay),
+            samples.WITHIN: slopes_within(stays, self.profile.stay),
             "sudden falls": np.sqrt([falls.sum() / (len(stays.first) + 1)]),
         }
-
-
-def _kept_after(stays: Stays, falls: NDArray[np.bool_]) -> Floats:
-    """The log of stories' rate of votes just after they fell, over that just before."""
-    joined = np.diff(stays.pairs) == 1
-    middles = 1 + np.flatnonzero(falls[1:-1] & joined[:-1] & joined[1:])
-    rates = np.maximum(stays.gained, 0) / stays.waited
-    prior = rates.sum() / (len(rates) + 1) + 0.01  # one more fall, which changed nothing
-    return np.log([(rates[middles + 1].sum() + prior) / (rates[middles - 1].sum() + prior)])
-
-
-def _slopes_within(stays: Stays, stay: float) -> Floats:
-    """How a story's own rate of votes changes with its log rank, and with its time on the page.
-
-    Rank follows luck, so these are biased, but no less on a simulated site than on a real one.
-    """
-    pairs, waited = stays.pairs, stays.waited
-    story = np.unique(stays.rows.story[pairs], return_inverse=True)[1]
-    votes = np.maximum(stays.gained, 0)
-    expected = waited * ((np.bincount(story, votes) + 0.5) / np.bincount(story, waited))[story]
-    terms = np.array([np.log(stays.rows.rank[pairs]), np.minimum(stays.stayed[pairs] / stay, 3)])
-    for term in terms:
-        term -= (np.bincount(story, term * waited) / np.bincount(story, waited))[story]
-    weighted = terms * waited
-    return np.linalg.solve(weighted @ terms.T + 0.1 * np.eye(2), weighted @ (votes / expected))
-
-
-def _cliff(spans: Floats, interval: float) -> float | None:
-    """The stay, if any, that ends nearly twice as many stories as do the stays on either side."""
-    width = max(np.quantile(spans, 0.9) / 8, 2 * interval)
-    starts = np.arange(2 * width, np.quantile(spans, 0.98), width / 4)
-    ends = np.searchsorted(np.sort(spans), starts[:, None] + width * np.arange(-1, 3))
-    before, within, after = np.diff(ends).T
-    sides = np.maximum(before, after)
-    excess = np.where(within > 1.8 * sides, (within - sides) / np.sqrt(within + sides + 1), 0)
-    return float(starts[excess.argmax()] + width) if excess.max(initial=0) > 5 else None

@@ -20,6 +20,7 @@ from simsocial.site import Run
 from simsocial.studies.calibration.terms import Range, knobs_of
 from simsocial.studies.twin import check
 from simsocial.studies.twin.parameters import FITTED, LEVEL, MEASURED, OPEN, Space
+from simsocial.studies.twin.priors import space_for
 from simsocial.studies.twin.records import Record, read_record
 from simsocial.studies.twin.result import Twin
 from simsocial.studies.twin.samples import Floats, firm, summaries, tolerances
@@ -98,7 +99,7 @@ def fit_site(
     base = known.with_values({key: value for key, (value, _) in measured.items()})
     cycle = record.observer.real(record.fitted)["cycle"]
     keys = [*stated, *measured, *["network"] * bool(network)]
-    space = Space(base, keys, held, record.observer.profile, cycle, record.fitted.hours)
+    space = space_for(base, keys, held, record.observer.profile, cycle, record.fitted.hours)
     knobs = knobs_of(space.scenario(np.zeros(len(space.keys))), tune) if tune else []
     space.add(knobs)
     space.settled |= {key: (MEASURED, reason) for key, (_, reason) in measured.items()}

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from simsocial import streams
 from simsocial.errors import InputError
@@ -14,20 +13,14 @@ from simsocial.progress import Progress, silent
 from simsocial.voting.fitting.measurement import measure_site
 from simsocial.voting.fitting.promotions import by_rule
 from simsocial.voting.forecasting.features import Prior, features
-from simsocial.voting.forecasting.forecasters import Corrected, Forecast, LogLinear, chances
-from simsocial.voting.forecasting.regression import Basis
+from simsocial.voting.forecasting.records import comparable, cut, is_finished, outcomes_of
+from simsocial.voting.forecasting.scoring import FEWEST_PAST, forecast_and_score
 from simsocial.voting.history import History
 from simsocial.voting.parameters import TABLE_1, Parameters, checked
 from simsocial.voting.theory.equation import LONGEST
-from simsocial.voting.visibility import Floats
 from simsocial.words import count, number, percent
 
-FEWEST_PAST = 60
-"""The fewest finished stories that a forecast can be learned from."""
-
 _MOST_PAST = 50_000
-_MOST_SNAPSHOTS = 50  # of a story, when a log is made to look like snapshots
-_GOING = 5  # the votes of the group that is scored apart, since most stories never get a second
 _UNHEARD_OF = math.log(1.5)  # how far beyond every past story's votes an interval is still given
 _ALIEN = 0.02  # the share of such stories that shows a site to be unlike the past
 
@@ -126,12 +119,12 @@ def predict(
     random = streams.generator(seed, "prediction")
     history, past = by_rule(history, parameters), by_rule(past, parameters)
     site = measure_site(past, parameters, page_size).parameters.steady(*past.span)
-    past = past.select(_finished(past, horizon))
-    history, ages, cut_short = _cuts(history, hours, votes, horizon)
+    past = past.select(is_finished(past, horizon))
+    history, ages, cut_short = cut(history, hours, votes, horizon)
     if not len(history):
         raise InputError(f"No story has {votes} votes. Ask for fewer.")
     # Past stories are cut as these are: by the same rule, or at their ages where records end.
-    past, past_ages, _ = _cuts(past, hours, votes, horizon)
+    past, past_ages, _ = cut(past, hours, votes, horizon)
     limits = random.choice(np.where(cut_short, ages, np.inf), len(past))
     kept = np.arange(len(past)) % max(math.ceil(len(past) / _MOST_PAST), 1) == 0
     past, past_ages = past.select(kept), np.minimum(past_ages, limits)[kept]
@@ -142,7 +135,7 @@ def predict(
             "Give more, shorten the horizon, or learn from a scenario."
         )
     progress("Forecasting", 0, 3)
-    early, learning = _comparable(history.until(ages), past.until(past_ages))
+    early, learning = comparable(history.until(ages), past.until(past_ages))
     if one_interest:
         early, learning = (
             h.replace(counts=h.counts.drop(columns="by_fan", errors="ignore"))
@@ -153,10 +146,10 @@ def predict(
     progress("Forecasting", 1, 3)
     evidence = features(early, ages, prior, horizon)
     progress("Forecasting", 2, 3)
-    ends = _ends(history, horizon, _finished(history, horizon) & (ages < horizon))
+    ends = outcomes_of(history, horizon, is_finished(history, horizon) & (ages < horizon))
     table = pd.DataFrame({"story": history.stories.story, "age": ages, "votes": early.votes})
-    outcomes = _ends(past, horizon)
-    table, scores = _forecast(table, evidence, ends, known, outcomes, level, random)
+    outcomes = outcomes_of(past, horizon)
+    table, scores = forecast_and_score(table, evidence, ends, known, outcomes, level, random)
     for name in evidence.columns.intersection(["fan_interest", "other_interest"]):
         table[name] = np.exp(evidence[name])
     notes = list(history.notes)
@@ -202,121 +195,3 @@ def _check(hours: float | None, votes: int | None, horizon: float, level: float)
         raise InputError(f"votes is {votes}. Give 1 or more.")
     if not 0.1 <= level <= 0.99:
         raise InputError(f"level is {level}. Give a number from 0.1 to 0.99, such as 0.9.")
-
-
-def _watched(history: History) -> Floats:
-    """How long after its submission each story could have been seen to gain votes."""
-    stories = history.stories
-    return (stories.followed if history.is_log else history.end - stories.submitted_at).to_numpy()
-
-
-def _finished(history: History, horizon: float) -> NDArray[np.bool_]:
-    return _watched(history) >= horizon - 1e-6
-
-
-def _cuts(
-    history: History, hours: float | None, votes: int | None, horizon: float
-) -> tuple[History, Floats, NDArray[np.bool_]]:
-    """The stories to forecast, the age at which each is, and whether its record set that age."""
-    ages = np.full(len(history), horizon if hours is None else hours, dtype=float)
-    if votes is not None:
-        reached = history.age_at_vote(votes)
-        wanted = (reached < horizon) | (hours is not None)
-        history, ages = history.select(wanted), np.fmin(ages, reached)[wanted]
-    return history, np.minimum(ages, _watched(history)), _watched(history) < ages
-
-
-def _comparable(early: History, past: History) -> tuple[History, History]:
-    """Both records, cut down to the kinds of fact that each of them has."""
-    if early.from_submission != past.from_submission:
-        raise InputError(
-            "Only one of the two records has times of submission, so ages cannot be compared. "
-            "Learn from the same site's snapshots, with --history or --backtest."
-        )
-    pair = [early, past]
-    if early.is_log != past.is_log:
-        gaps = np.diff((past if early.is_log else early).counts.age)
-        every = float(np.median(gaps[gaps > 0])) if (gaps > 0).any() else 1.0
-        every = max(every, early.stories.followed.max() / _MOST_SNAPSHOTS)
-        pair = [record.snapshots(every) if record.is_log else record for record in pair]
-    if any(record.stories.fans.isna().all() for record in pair):
-        pair = [record.replace(stories=record.stories.assign(fans=np.nan)) for record in pair]
-    shared = pair[0].counts.columns.intersection(pair[1].counts.columns)
-    if "new_fans" not in shared:  # without a network, a mark may mean the submitter's fans only
-        shared = shared.drop("by_fan", errors="ignore")
-    early, past = (record.replace(counts=record.counts[shared]) for record in pair)
-    return early, past
-
-
-def _ends(history: History, horizon: float, known: Any = True) -> pd.DataFrame:
-    promoted = history.stories.promoted_at <= horizon
-    ends = pd.DataFrame({"final": history.votes_at(horizon), "promoted": promoted}, dtype=float)
-    return ends.where(pd.Series(known, ends.index), axis=0)
-
-
-def _forecast(
-    table: pd.DataFrame,
-    evidence: pd.DataFrame,
-    ends: pd.DataFrame,
-    known: pd.DataFrame,
-    known_ends: pd.DataFrame,
-    level: float,
-    random: np.random.Generator,
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The table of stories with both forecasts added, and their scores."""
-    growth = (np.log(known_ends.final) - known.votes).to_numpy()
-    final, basis = ends.final.to_numpy(), Basis.over(known.to_numpy(), random)
-    model = Corrected.learn(basis, known, growth).forecast(evidence, level, final)
-    line = LogLinear.learn(known, growth).forecast(evidence, level, final)
-    waiting, promoted = known.promoted == 0, known_ends.promoted.to_numpy(bool)
-    odds = [
-        np.where(evidence.promoted, 1, chances(of(known[waiting]), promoted[waiting], of(evidence)))
-        for of in (lambda rows: basis(rows.to_numpy()), LogLinear.columns)
-    ]
-    ties = random.random(len(table))
-    table = table.assign(
-        chance=odds[0],
-        forecast=model.votes,
-        low=model.low,
-        high=model.high,
-        baseline_chance=odds[1],
-        baseline=line.votes,
-        baseline_low=line.low,
-        baseline_high=line.high,
-    )
-    scored = ends.final.notna().to_numpy()
-    if scored.any():
-        quantile = np.where(scored, model.below + ties * (model.through - model.below), np.nan)
-        table = table.assign(final=final, promoted=ends.promoted, quantile=quantile)
-    groups = {"all stories": (scored, line)}
-    going, were_going = table.votes.to_numpy() >= _GOING, known.votes > math.log(_GOING - 0.5)
-    if were_going.sum() >= FEWEST_PAST and not going[scored].all():
-        refitted = LogLinear.learn(known[were_going], growth[were_going])
-        groups[f"stories with {_GOING} votes by then"] = (
-            scored & going,
-            refitted.forecast(evidence, level, final),
-        )
-    surprises = [np.where(evidence.promoted, np.nan, p - ends.promoted) for p in odds]
-    scores = [
-        (group, method, *_score(forecast, surprise, final, ties, level, rows))
-        for group, (rows, baseline) in groups.items()
-        if rows.any()
-        for method, forecast, surprise in zip(
-            ("model", "baseline"), (model, baseline), surprises, strict=True
-        )
-    ]
-    names = ["group", "method", "stories", "error", "coverage", "inside", "brier"]
-    return table, pd.DataFrame(scores, columns=names)
-
-
-def _score(
-    forecast: Forecast, surprise: Floats, final: Floats, ties: Floats, level: float, rows: Any
-) -> tuple[int, float, float, float, float]:
-    quantile = forecast.below + ties * (forecast.through - forecast.below)
-    return (
-        int(rows.sum()),
-        math.sqrt(np.mean(np.log(forecast.votes / final)[rows] ** 2)),
-        float(np.mean(np.abs(quantile[rows] - 0.5) <= level / 2)),
-        float(np.mean(((forecast.low <= final) & (final <= forecast.high))[rows])),
-        float(pd.Series(surprise[rows] ** 2).mean()),
-    )
