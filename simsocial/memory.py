@@ -1,4 +1,8 @@
-"""Refusing work that cannot fit in memory, before it starts."""
+"""Refusing work that cannot fit in memory, before it starts, and filling memory quickly."""
+
+import contextlib
+import gc
+from collections.abc import Iterator
 
 import psutil
 
@@ -14,3 +18,15 @@ def require(needed: float, what: str, mend: str) -> None:
             f"{what} needs about {needed / 1e9:,.1f} GB of memory, "
             f"and {free / 1e9:,.1f} GB is free. {mend}"
         )
+
+
+@contextlib.contextmanager
+def paused_collector() -> Iterator[None]:
+    """For a parser that makes millions of objects, whose time the collector would double."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()

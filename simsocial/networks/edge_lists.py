@@ -52,7 +52,15 @@ _ADVICE = (
     "Give the two users' columns, by name or by position from 1: network.columns in a scenario, "
     "as in [3, 4], or --network-columns 3 4."
 )
-_OF_OTHER_TABLES = ("story", "story_id", "post_id", "parent_id", "link_id", "comment_id")
+_OF_OTHER_TABLES = (
+    "story",
+    "story_id",
+    "post_id",
+    "parent_id",
+    "link_id",
+    "comment_id",
+    "topic_id",
+)
 _GRAPH_FORMATS = {  # and what they call a link's two ends
     **{name: ["the source", "the target"] for name in ("graphml", "gexf", "gml")},
     "pajek": ["the first vertex", "the second"],

@@ -17,6 +17,7 @@ from simsocial.networks.links import Links
 from simsocial.tables import File, cells, formats, identifiers
 
 _ONE_KIND = "A fan network links users to users. Give a file of that kind."
+_WEIGHTS, _NEGATIVE = {*xml_graphs.WEIGHTS, "value"}, re.compile(r"\s*-[\d.]*[1-9]")
 _NOT_NETWORK = re.compile(r"\*(partition|vector|permutation)", re.IGNORECASE)
 _GML_PIECES = re.compile(
     r'(?P<text>"[^"]*")|(?P<comment>#.*)|(?P<graph>\bgraph\s*\[)|(?<=\s)(?:'
@@ -34,7 +35,8 @@ _GML_EASED = {
 def read(file: File) -> tuple[Links, str]:
     """A file's links, each from its source to its target, and a sentence on its ids, if needed."""
     try:
-        return _READERS[file.format](file)
+        with memory.paused_collector():
+            return _READERS[file.format](file)
     except InputError:
         raise
     except cells.BadCell as bad:
@@ -59,8 +61,10 @@ def read(file: File) -> tuple[Links, str]:
 
 def _from_graph(graph: nx.Graph) -> tuple[Links, str]:
     place = {node: number for number, node in enumerate(graph)}
+    usual = graph.graph.get("edge_default", {})
     links = [
-        (place[one], place[other], _is_foe(data)) for one, other, data in graph.edges(data=True)
+        (place[one], place[other], _is_foe(usual | data))
+        for one, other, data in graph.edges(data=True)
     ]
     fans, followed, negative = np.array(links, np.int32).reshape(-1, 3).T
     labels = [[data.get(key) for data in graph.nodes.values()] for key in xml_graphs.NAMES]
@@ -69,8 +73,7 @@ def _from_graph(graph: nx.Graph) -> tuple[Links, str]:
 
 
 def _is_foe(data: dict[str, Any]) -> bool:
-    weights = (str(data.get(key)) for key in (*xml_graphs.WEIGHTS, "value"))
-    return any(re.match(r"\s*-[\d.]*[1-9]", weight) for weight in weights)
+    return any(key in _WEIGHTS and _NEGATIVE.match(str(value)) for key, value in data.items())
 
 
 def _ids(own: list[str], labellings: Sequence[Sequence[Any]]) -> tuple[NDArray[Any], str]:
@@ -144,7 +147,8 @@ def _links(heading: str, body: list[str], vertices: int) -> Iterator[tuple[int, 
 
     networkx takes all that follows a heading for one kind of link, and knows no lists.
     """
-    kind, rows = heading.split()[0].lower(), [line.split() for line in body]
+    kind = heading.split()[0].lower()
+    rows = [re.sub(r"^\d+:", "", line).split() for line in body]  # less a relation's number
     if kind in ("*network", "*vertices"):
         return
     if kind == "*matrix":

@@ -30,7 +30,7 @@ def read_graphml(file: File) -> nx.MultiGraph:
     ]
     for key in keys:
         key.attrib |= {"attr.name": key.attrib["attr.name"].lower(), "attr.type": "string"}
-        del key[:]
+        key[:] = key.findall("default")
     read = {key.get("id") for key in keys}
     nodes, edges = list(graph.iter("node")), []
     for inner in graph.iter("graph"):

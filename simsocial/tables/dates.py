@@ -24,9 +24,11 @@ _CLOCK = (
     r"^(?P<before>|.*?[ t]|.*?/\d{4}:)(?P<hours>[01]?\d|2[0-3]):(?P<minutes>[0-5]\d)"
     r"(?::(?P<seconds>[0-5]\d(?:[.,]\d+)?))?(?P<after>|[^\d:.].*)$"
 )
-_NAMED_ZONE = r"(:\d\d|\d ?[ap]m) ?(?!utc|gmt|[ap]m\b)[a-z]{2,5}( \d{4}|[-+][\d:]+)?$"
+_HALF = r"\b[ap]m?\b"
+_KNOWN_WORD = rf"{_MONTH}|mon|tue|wed|thu|fri|sat|sun|(utc|gmt|st|nd|rd|th|of|at|[ap]m)\b"
+_OTHER_WORD = rf"(?<![a-z])(?!{_KNOWN_WORD})[a-z][a-z]"
 _CLOCK_OR_ZONE = r"\d\d?:\d\d\b|\b\d\d? ?[ap]m\b| [-+]\d{4}"
-_NOISE = r"(gmt|utc) ?(?=[-+])| \(.*\)$|(?<=\d{4}) utc$|(?<=/\d{4}):"
+_NOISE = r"(gmt|utc) ?(?=[-+])|(?<=\d{4}) \(.*\)$|(?<=\d{4}) utc$|(?<=/\d{4}):|(?<=[ap])\. ?m\b\.?"
 _ISO = "Write dates like 2009-07-02 15:30:00."
 
 
@@ -81,34 +83,38 @@ def _seconds(stamps: Values) -> NDArray[np.float64]:
 def _spelled_dates(text: pa.ChunkedArray) -> NDArray[np.float64]:
     """Dates in any spelling that has a year, a month and a day. One with no zone is in UTC.
 
-    The parser is slow, so it is given each day once, at midnight or noon, and the clock is added.
+    The parser is slow, so it is given each day once, at midnight, and the clock is added.
     """
-    dates = pc.replace_substring_regex(pc.ascii_lower(text), r"^(\d{8}t..)(\d\d)(\d)", r"\1:\2:\3")
-    before, *clock, after = pc.extract_regex(dates, _CLOCK).flatten()
-    digits = (pc.ascii_lpad(pc.replace_substring(part, ",", "."), 1, "0") for part in clock)
-    hours, minutes, seconds = (part.cast(pa.float64()).fill_null(0).to_numpy() for part in digits)
-    of_twelve = cells.flags(pc.match_substring_regex(after, r"^ ?[ap]\.?m\b"))
-    days = pc.binary_join_element_wise(before, pc.if_else(of_twelve, "12:00", "00:00"), after, "")
+    dates = pc.ascii_lower(text)
+    if cells.all_match(dates, r"\d{8}t\d{6}.*"):
+        dates = pc.replace_substring_regex(dates, r"^(\d+t..)(..)", r"\1:\2:")
+    before, hours, minutes, seconds, after = pc.extract_regex(dates, _CLOCK).flatten()
+    # What 12 means beside am or pm is left to the parser, as is whether 13 may stand there.
+    is_kept = pc.and_(pc.match_substring_regex(after, _HALF), pc.greater(hours.cast(pa.int8()), 11))
+    kept, added = pc.if_else(is_kept, hours, "00"), pc.if_else(is_kept, "0", hours)
+    days = pc.binary_join_element_wise(before, kept, ":00", after, "")
     distinct = (days := pc.coalesce(days, dates)).drop_null().unique()
     codes = pc.index_in(days, distinct)
     order = r" \3/\1/\4" if _day_first(distinct, codes, text) else r" \1/\3/\4"
     starts = pa.array([_parsed(day, order) for day in distinct.to_pylist()], pa.float64())
-    times = starts.take(codes).to_numpy()
-    faulty = np.isnan(times) & cells.flags(text.is_valid()) | of_twelve & (hours > 12)
-    cells.refuse(pa.array(faulty), text, f"{{}} is not a date that can be read. {_ISO}")
-    return times + 3600 * np.where(of_twelve, hours % 12, hours) + 60 * minutes + seconds
+    starts = starts.take(codes)
+    cause = f"{{}} is not a date that can be read. {_ISO}"
+    cells.refuse(pc.and_(starts.is_null(), text.is_valid()), text, cause)
+    clock = added, minutes, pc.ascii_lpad(pc.replace_substring(seconds, ",", "."), 1, "0")
+    hours, minutes, seconds = (part.cast(pa.float64()).fill_null(0).to_numpy() for part in clock)
+    return starts.to_numpy() + 3600 * hours + 60 * minutes + seconds
 
 
 def _parsed(date: str, order: str) -> float | None:
     """Unix seconds. `order` puts the month first in a date like 02/07/2009, as pandas expects."""
     import pandas as pd
 
-    # pandas would fill in a missing part, guess at a zone such as EST, and reverse GMT+2.
-    if not re.search(_DATE, re.sub(_CLOCK_OR_ZONE, "", date)) or re.search(_NAMED_ZONE, date):
+    # pandas would reverse GMT+2, fill in a missing part, and guess at a zone such as EST.
+    date = re.sub(_NOISE, " ", date)
+    if not re.search(_DATE, re.sub(_CLOCK_OR_ZONE, "", date)) or re.search(_OTHER_WORD, date):
         return None
-    date = re.sub(_NOISE, " ", re.sub(_SHORT, order, date))
     try:
-        return pd.Timestamp(date.upper().strip()).timestamp()
+        return pd.Timestamp(re.sub(_SHORT, order, date).upper().strip()).timestamp()
     except (ValueError, OverflowError):
         return None
 

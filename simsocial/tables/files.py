@@ -79,7 +79,7 @@ class File(Text):
             with self.open() as content:
                 self.start = content.read(HEAD)
             self.format = formats.of(self.start, self.encoding)
-        if is_packed and self.format in ("zip", "parquet"):
+        if is_packed and self.format in ("gzip", "zip", "parquet"):
             called = formats.called(self.format)
             raise InputError(f"{path}: is {called} within a compressed file. Unpack it first.")
 

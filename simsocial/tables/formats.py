@@ -25,9 +25,11 @@ _UNPACK = "Unpack it, and name the file in it."
 _NETWORK = "Give it where a network belongs: as --network, or as a scenario's network.path."
 _RAW = "Download the raw file instead."
 _RESAVE = "Save it as xlsx or CSV."
+_BINARY_OR_TEXT = f"Export the data as CSV. Is it text? {_GIVE.format('NAME')}"
 _PROLOG = r"(?s:\s*<[?!].*?)?\s*"  # XML's declaration, comments and document type
 
 _BINARY = {
+    "gzip": _Format(r"\x1f\x8b", "a gzip file", _UNPACK),
     "zip": _Format(r"PK(\x03\x04|\x05\x06)", "a zip archive", _UNPACK),
     "tar": _Format(r"(?s:.{257})ustar[\0 ]", "a tar archive", _UNPACK),
     "7z": _Format(r"7z\xbc\xaf|Rar!\x1a", "a 7z or RAR archive", _UNPACK),
@@ -89,7 +91,7 @@ _TEXT = {
 _OTHERS = {
     "xlsx": _Format("", "an Excel workbook (xlsx)"),
     "office": _Format("", "an ods, xlsb, Numbers or other office document", _RESAVE),
-    "binary": _Format("", "binary data, or text in another encoding", _GIVE.format("NAME")),
+    "binary": _Format("", "binary data, or text in another encoding", _BINARY_OR_TEXT),
     "text": _Format("", "plain text"),
 }
 _MARKED = {  # text whose first bytes show its encoding

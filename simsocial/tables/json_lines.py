@@ -45,8 +45,12 @@ class JsonRecords(Source):
                 self.header = [".".join(path) for path in paths]
                 if not wanted.missing(wanted.match(self.header)):
                     break
-        if not paths:
-            raise InputError(f"{self.name}: is JSON with no objects. Write an object for each row.")
+        # pandas' own default is an object for each column, with the rows' numbers as keys.
+        if not paths or all(path[-1].isdecimal() and path[1:] for path in paths):
+            raise InputError(
+                f"{self.name}: is JSON without an object for each row. Write one for each, as "
+                'pandas does with orient="records".'
+            )
         self.places = wanted.locate(self.header, self.name)
         self.paths = {key: list(paths)[place] for key, place in self.places.items()}
 

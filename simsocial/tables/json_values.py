@@ -1,7 +1,6 @@
 """The values in a file of JSON: one document, several in a row, or one a line."""
 
 import contextlib
-import gc
 import io
 import re
 import sys
@@ -10,6 +9,7 @@ from typing import Any
 
 import msgspec
 
+from simsocial import memory
 from simsocial.errors import InputError
 from simsocial.tables.files import HEAD, LONGEST_ROW, File
 
@@ -17,22 +17,21 @@ MOST_LEVELS = 10_000
 """Of arrays and objects within one another. A reply adds two, or on Reddit five."""
 
 _GROWTH = 10  # of JSON with short values, as it becomes Python's objects
+_COMMENTS = re.compile(r"(\s*(#|//).*)+")
 _NAN = re.compile(r'NaN(?:(?<=":NaN)|(?<=": NaN))')
 _HALF_EMOJI = re.compile(r"\\u(?i:(?=d[89ab]..(?!\\ud[c-f]))|(?=d[c-f])(?<!\\ud[89ab]..\\u))")
 
 
 @contextlib.contextmanager
 def parsing() -> Iterator[None]:
-    """Room for deep nesting, and a rest for the garbage collector, which would double the time."""
-    limit, collecting = sys.getrecursionlimit(), gc.isenabled()
+    """Room for deep nesting, and a rest for the garbage collector."""
+    limit = sys.getrecursionlimit()
     sys.setrecursionlimit(max(limit, MOST_LEVELS + 200))
-    gc.disable()
     try:
-        yield
+        with memory.paused_collector():
+            yield
     finally:
         sys.setrecursionlimit(limit)
-        if collecting:
-            gc.enable()
 
 
 def values(file: File) -> Iterator[tuple[int, Any]]:
@@ -77,7 +76,9 @@ def _lines(text: str, first: int, values: int) -> list[int]:
 
 
 def _standard(text: str) -> str:
-    """JSON without what Python writes and the standard forbids: NaN, and half of an emoji."""
+    """JSON without comments above it, and what only Python writes: NaN, and half of an emoji."""
+    if comments := _COMMENTS.match(text):
+        text = "\n" * comments[0].count("\n") + text[comments.end() :]
     text = _NAN.sub("null", text) if "N" in text else text
     return _HALF_EMOJI.sub(r"\\ufffd", text) if "\\" in text else text
 

@@ -116,6 +116,7 @@ MATRIX = "%%MatrixMarket matrix coordinate "
         ("*Vertices 4\n*Edges\n" + PAIRS, {}, BOTH_WAYS),
         ("% a\n*Network b\n*Vertices 4\n\n*Arcs\n1 2\n2 4 3\n*Edges\n2 3\n", {}, ONE_MUTUAL),
         ("*vertices 4\n*edges\n*arcs\n" + PAIRS, {"columns": (1, 2)}, LINKS),
+        ("*Vertices 4\n*Arcs\n1: 1 2 1\n2: 3 2 1\n2: 2 4 1\n", {}, LINKS),
         ("*Vertices 4\n*Edgeslist\n2 1 3 4\n", {}, BOTH_WAYS),
         ("*Vertices 4\n*Matrix\n0 1 0 0\n0 0 0 1\n0 1 0 0\n0 0 0 0\n", {}, LINKS),
         (

@@ -173,3 +173,9 @@ def test_check_opens_the_network(tmp_path, capsys):
         assert "--encoding utf-16" in " ".join(capsys.readouterr().err.split())
         assert invoke(["check", file, "--set", "network.encoding=utf-16"]) == 0
         assert capsys.readouterr().out.count("Read 2 users and 1 link") == 1
+
+
+def test_a_default_sign_holds_where_an_edge_gives_none(read):
+    key = '<key id="s" for="edge" attr.name="sign" attr.type="int"><default>-1</default></key>'
+    friendly = '<edge source="b" target="c"><data key="s">1</data></edge>'
+    assert links_of(read(graphml(NODES + AB + friendly, keys=key))) == {("b", "c")}

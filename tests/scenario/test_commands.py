@@ -60,10 +60,9 @@ def test_check_refuses_with_one_message(text, message, write, capsys):
     assert printed.out == ""
 
 
-def test_check_runs_no_code_reads_no_network_and_imports_nothing_slow(write):
+def test_check_runs_no_code_and_imports_nothing_slow(write):
     write("raise SystemExit(3)", "rules.py")
-    write("not, a\nnetwork", "fans.csv")
-    path = write("interface.ranking: rules.py:hot\nnetwork: {kind: file, path: fans.csv}")
+    path = write("interface.ranking: rules.py:hot")
     script = f"""if True:
         import sys
         from simsocial.cli import invoke

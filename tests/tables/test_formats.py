@@ -112,7 +112,10 @@ def test_a_sheet_as_people_lay_it_out(saved, workbook):
         ({"a": [COLUMNS, (1, 1234567890123456789)]}, "line 2: user: .* rounded"),
         ({"a": [COLUMNS, (1, 10**15 + 10)]}, "line 2: user: .* rounded"),
         ({"a": [COLUMNS, (1, "#N/A")]}, "line 2: user: .* spreadsheet's error"),
-        ({"a": [COLUMNS, (1, 2)], "b": [COLUMNS, (3, 4)]}, "each of the sheets 'a' and 'b'"),
+        (
+            {"a": [COLUMNS, (1, 2)], "b": [COLUMNS, (3, 4)]},
+            "each of the sheets 'a' and 'b' .* Hide",
+        ),
         ({"a": [("time", "who"), (1, 2)], "b": [("x",)]}, "(?s)none of .* --column user="),
         ({"a": []}, "is empty"),
     ],
@@ -150,7 +153,9 @@ def tarball():
             "a Parquet file within a compressed",
         ),
         (b"\x01\0\0\0\x07\0\0\0\0\0", "binary data"),
-        (b"[[1, 2], [3, 4]]", "JSON with no objects"),
+        (b"[[1, 2], [3, 4]]", "JSON without an object for each row"),
+        (pd.DataFrame({"time": [1], "user": [2]}).to_json(), 'orient="records"'),
+        (gzip.compress(gzip.compress(b"1,2")), "a gzip file within a compressed file"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

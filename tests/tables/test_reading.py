@@ -62,7 +62,7 @@ def as_lists(table):
         '"10","007"\r"20","NA"\r',
         '{"time": 10, "user": "007"}\nnull\n\n{"user": "NA", "time": "20"}',
         '{"time": 10, "meta": {"author": "007"}}\n{"time": 20, "meta": {"author": "NA", "x": []}}',
-        '{"time": 10, "user": "007", "x": NaN}\n{"time": 20, "user": "NA", "x": "\\ud83d"}',
+        '// a\n{"time": 10, "user": "007", "x": NaN}\n{"time": 20, "user": "NA", "x": "\\ud83d"}',
         '[\n {\n "time": 10, "user": "007"},\n {"time": 20, "user": "NA"}]',
     ],
 )

@@ -19,7 +19,7 @@ LOG = [(0, "ann", "b"), (1, "bob", "b"), (2, "bob", "a"), (3, "ann", "b"), (4, "
 @pytest.fixture
 def read(tmp_path):
     def write_and_read(text, **options):
-        (tmp_path / "votes.csv").write_text(text)
+        (tmp_path / "votes.csv").write_text(text, encoding="utf-8")
         return voting.read_votes(tmp_path / "votes.csv", **options)
 
     return write_and_read
@@ -208,6 +208,11 @@ def test_stories_older_than_a_log_are_left_out():
     assert len(history.notes) == 2  # that, and the unit of time
 
 
+def test_stack_exchange_names_the_time_of_a_vote(read):
+    history = read("PostId,UserId,CreationDate\n1,5,2009-07-13\n1,6,2009-07-14\n")
+    assert history.counts.age.tolist() == [0, 24]
+
+
 def directed(header, values):
     rows = "".join(f"{time},u{time},s,{value}\n" for time, value in enumerate(values))
     return f"time,user,story,{header}\n{rows}"
@@ -217,6 +222,7 @@ def directed(header, values):
     ("header", "values", "options"),
     [
         ("vote", ["+1", "-1", "1.0", "0"], {}),
+        ("vote", ["1", "\u22121", "1", "\u22121"], {}),
         ("VoteType", ["UpMod", "DownMod", "upmod", "DownMod"], {}),
         ("is_upvote", ["True", "False", "true", "false"], {}),
         ("is_downvote", ["0", "1", "0", "1"], {}),

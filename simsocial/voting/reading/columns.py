@@ -20,7 +20,7 @@ _TIME = ("timestamp", "snapshot_time", "vote_time", "voted_at", "datetime", "dat
 _SUBMITTED = ("submitted", "submission_time", "posted_at")
 _CREATED = ("created", "created_utc", "created_at")  # of the story, or else of the row itself
 SNAPSHOTS = {
-    "time": Column("time", (*_TIME, "created_at", "hours")),
+    "time": Column("time", (*_TIME, "created_at", "hours", "creation_date")),
     "story": Column("id", _STORY, blanks=True),
     "score": Column(
         "number", ("upvotes", "points", "votes", "diggs", "ups"), required=False, whole=True

@@ -25,7 +25,7 @@ COLUMNS = {
 YES, NO = {"true", "t", "1", "yes", "y"}, {"false", "f", "0", "no", "n"}
 _UP = {"up", "upvote", "upvoted", "upmod", "voteup", "like", "liked", "digg", "+"}
 _DOWN = {"down", "downvote", "downvoted", "downmod", "votedown", "dislike", "disliked", "bury", "-"}
-_DOWN |= {"-1"}
+_DOWN |= {"-1", "\u22121"}
 _WITHDRAWN = {"unvote", "unlike", "undo"}
 _MOST_LISTED = 12
 
