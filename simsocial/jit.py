@@ -12,6 +12,8 @@ from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
+from llvmlite import ir
+from numba.core import cgutils
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.extending import intrinsic
 
@@ -127,6 +129,20 @@ def _trailing_zeros(typing_context: Any, bits: Any) -> Any:
 
 trailing_zeros: Any = _trailing_zeros
 """`trailing_zeros(bits)` is the place of the lowest bit that is set."""
+
+
+@intrinsic
+def _likely(typing_context: Any, condition: Any) -> Any:
+    def expect(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        shape = ir.FunctionType(args[0].type, [args[0].type] * 2)
+        hint = cgutils.get_or_insert_function(builder.module, shape, "llvm.expect.i1")
+        return builder.call(hint, [args[0], cgutils.true_bit])
+
+    return numba.boolean(numba.boolean), expect
+
+
+likely: Any = _likely
+"""`likely(condition)` is the condition. The other branch is kept out of a hot loop's way."""
 
 
 def _compile(function: Function, cached: bool = True, **options: Any) -> Function:

@@ -100,6 +100,16 @@ def test_both_engines_give_a_rule_the_same_facts():
     assert_same_tables(run, simulate(small(RICH)))  # its variables start afresh
 
 
+@pytest.mark.parametrize(
+    "chance",
+    ["2 * interest / rank + 0.01 * is_fan + votes / views / 99", "0.4 * (reader_votes < 9)"],
+)
+def test_a_chance_of_voting_alone_is_read_alike_by_both_engines(chance):
+    """The first lets the kernel decide on a whole page before it acts, and the second does not."""
+    site = small({"users.vote_chance": chance})
+    assert_same_tables(simulate(site), simulate(site, engine="agents"))
+
+
 def test_variables_equal_counts_from_the_log():
     variables = {
         "fame": {"start": 1, "on_vote": "fame + reader_fans"},

@@ -19,6 +19,7 @@ class Formula(Struct):
     key: Setting[int]  # for the fact `random`
     errors: Annotated[NDArray, np.float64]  # by story, if it names the fact `error`
     follows_votes: bool  # whether its value changes only at a story's votes and comments
+    follows_reader: bool  # whether it can change with what the reader does on other stories
 
     def __init__(self, name: str = "", wanted: str = "a number", **values: Any) -> None:
         super().__init__(**values)

@@ -6,7 +6,7 @@ When that table grows large, the story takes a lane in a block that has a word f
 Stories that spread at the same time are read together, so a reader's marks lie side by side.
 """
 
-from simsocial.jit import inline, jit
+from simsocial.jit import inline, jit, likely
 from simsocial.site.engine.pools import give_back, take
 from simsocial.site.engine.state import LANES, Record, State
 
@@ -44,7 +44,7 @@ def free_marks(site: State, story: Record) -> None:
 @inline
 def mark(site: State, story: Record, user: int, add: int, remove: int) -> int:
     """Set the bits `add` and clear the bits `remove`. Gives the marks as they were."""
-    bit = _place(story, user) if user < story.marks_cover else _find(site, story, user)
+    bit = _place(story, user) if likely(user < story.marks_cover) else _find(site, story, user)
     bits, shift = site.marks.items[bit >> 5], bit & 31
     site.marks.items[bit >> 5] = (bits | (add << shift)) & ~(remove << shift)
     return (bits >> shift) & 15

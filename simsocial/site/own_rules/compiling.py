@@ -63,6 +63,7 @@ class Compiler:
             options=np.array(options, float),
             key=RANDOM.key(self._book.seeds, rule, ""),
             follows_votes=facts.STEADY_BETWEEN_VOTES.issuperset(names),
+            follows_reader=not facts.READERS_TALLIES.keys().isdisjoint(names),
         )
         if "error" in names:
             formula.errors = self._book.errors()

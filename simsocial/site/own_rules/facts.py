@@ -44,6 +44,9 @@ _FIELDS = (
     "submitter_fans",
 )
 _RECENT = "1.0 * recent_votes(site, number, hours)[0]"
+READERS_TALLIES = {
+    f"reader_{name}": f"site.users[user].{name}" for name in ("views", "votes", "comments")
+}
 _EXPRESSIONS = {
     **{name: f"story.{name}" for name in (*_FIELDS, "interest", "fan_interest")},
     "time": "site.now",
@@ -66,7 +69,7 @@ _EXPRESSIONS = {
     "similar_votes": "site.recommending.tallies[number]",
     "reader": "user",
     "reader_fans": "fan_count(site, user)",
-    **{f"reader_{name}": f"site.users[user].{name}" for name in ("views", "votes", "comments")},
+    **READERS_TALLIES,
     "voted": f"marks & {DID} != 0",
 }
 

@@ -14,7 +14,7 @@ from simsocial.site.engine.distributions import Intensity, next_arrival, pick
 from simsocial.site.engine.marks import FAN, SEEN, TOLD, mark, peek
 from simsocial.site.engine.pages import FRIENDS, PERSONAL
 from simsocial.site.engine.pools import SMALLEST, doubled, give_back, take
-from simsocial.site.engine.prefetch import prefetch_fans, prefetch_notices
+from simsocial.site.engine.prefetch import prefetch_fans, prefetch_marks, prefetch_notices
 from simsocial.site.engine.purposes import Purpose
 from simsocial.site.engine.state import BURIED, Record, State
 from simsocial.site.rules.rule import HOLDS, Breaks, Page, Rule, RuleState, Setup
@@ -246,6 +246,7 @@ def open_friends_page(site: State, user_id: int) -> int:
         elif number >= first_open:
             story = site.stories[number]
             if story.listed != this_page and story.listed != BURIED:
+                prefetch_marks(site, story, user_id)
                 story.listed, site.shown[count] = this_page, number
                 count += not (site.friends.has_depth and peek(site, story, user_id) & SEEN)
     user.notices = place - first

@@ -37,7 +37,7 @@ class Further(Struct):
 class Reactions(RuleState):
     further: list[Further]
     count: Setting[int]
-    are_stock: Setting[bool]  # if so, her decisions on different stories do not bear on each other
+    are_apart: Setting[bool]  # if so, her decisions on different stories do not bear on each other
     bound: Setting[int]  # on the taste of a reader who comments without voting
 
     def __init__(self, setup: Setup) -> None:
@@ -59,7 +59,8 @@ class Reactions(RuleState):
         site = setup.state
         formulas = site.voting.formula.address or site.discussion.formula.address
         hooks = len(site.hooks[ON_VIEW].addresses) or len(site.hooks[VOTE_CHANCE].addresses)
-        self.are_stock = not (formulas or self.further or hooks or site.variables.all)
+        linked = site.voting.formula.follows_reader or site.discussion.formula.address
+        self.are_apart = not (linked or self.further or hooks or site.variables.all)
         most = setup.scenario.comments.reader_chance * site.stories["discussion"].max(initial=0)
         self.bound = taste_bound(most)
         own = formulas or hooks or site.variables.all
@@ -93,10 +94,15 @@ def wants(site: State, reaction: int, user: int, story: int, marks: int, stock: 
 
 
 @inline
-def may_react(site: State, user: int, story: int) -> bool:
-    """A quick test that every stock reaction passes, since nothing left out raises a chance."""
-    to_vote, to_comment = tastes(site, user, story)
-    return (to_vote <= site.stories[story].appeal_bound) | (to_comment <= site.reactions.bound)
+def may_vote(site: State, user: int, story: int) -> bool:
+    """A quick test that every vote by the stock rule passes."""
+    return tastes(site, user, story)[0] <= site.stories[story].appeal_bound
+
+
+@inline
+def may_comment(site: State, user: int, story: int) -> bool:
+    """The same for a comment by someone who has not voted."""
+    return tastes(site, user, story)[1] <= site.reactions.bound
 
 
 @inline
