@@ -78,6 +78,9 @@ _TEXT = {
         "a drawing's nodes and links, in JSON",
         "Save the network as GraphML or as an edge list.",
     ),
+    "wrapped": _Format(
+        r"(```\w*|window\.[\w.]+ =)\s*[\[{]", "JSON within other text", "Keep only the JSON."
+    ),
     "lfs": _Format(r"version https://git-lfs\.", "a Git LFS pointer", _RAW),
     "mbox": _Format(
         r"From \S+( at \S+)? +\w{3} \w{3} +\d.*\n[\w-]+:",

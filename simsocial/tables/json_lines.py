@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterator
 from itertools import chain, islice
 from operator import attrgetter
+from types import NoneType
 from typing import Any, TypedDict, cast
 
 import pyarrow as pa
@@ -58,7 +59,8 @@ class JsonRecords(Source):
         # The parser skips every key that these types lack.
         fields = {path[0]: key for key, path in self.paths.items()}
         names = {field: name for name, field in fields.items()}
-        kind: Any = defstruct("Row", [(field, Any, None) for field in names], rename=names) | None
+        optional = [(field, Any, None) for field in names]
+        kind: Any = defstruct("Row", optional, rename=names, gc=False) | None
         if self.in_arrays:
             kind = list[kind]
         if self.wrapper:
@@ -117,7 +119,7 @@ def _column(values: list[Any], path: list[str]) -> pa.Array:
     """What stands at `path` in each value: as numbers if all are, and otherwise as text."""
     for name in path:
         values = [each.get(name) if isinstance(each, dict) else None for each in values]
-    kinds = set(map(type, values)) - {type(None)}
+    kinds = set(map(type, values)) - {NoneType}
     if kinds <= {str} or kinds == {float}:
         return pa.array(values)
     if kinds == {int}:

@@ -146,6 +146,7 @@ def tarball():
         (b"\n<!DOCTYPE html><html>", "a web page"),
         (b'<?xml version="1.0"?>\n<posts><row Id="1"/></posts>', "an XML document"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", r"\(xls\).* Save it as xlsx"),
+        (b'window.YTD.tweets.part0 = [{"tweet": {}}]', "JSON within other text"),
         (database(), "an SQLite database"),
         (tarball(), "a tar archive.* Unpack it"),
         (
