@@ -11,7 +11,7 @@ from simsocial.metrics import (  # noqa: F401  (they add to BUILT_IN)
     readers,
     submitters,
     thread_page,
-    verdicts,
+    vote_abuse,
 )
 from simsocial.metrics.built_in import BUILT_IN
 from simsocial.metrics.cohort import Cohort

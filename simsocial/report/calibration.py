@@ -31,7 +31,7 @@ def calibration_page(calibration: Calibration, name: str = "") -> Page:
     )
     page.table(calibration.summary, "± is the 95% interval of the mean over fresh seeds.")
     page.section("The tuned scenario")
-    starts = {knob.key: knob.start for knob in calibration.knobs}
+    starts = {tuned.key: tuned.start for tuned in calibration.tuned_keys}
     keys = pd.DataFrame({"start": starts, "tuned": calibration.values}).rename_axis("key")
     page.table(keys, formats=dict.fromkeys(keys, "{:g}".format))
     page.details("scenario.yaml", calibration.to_yaml())

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from simsocial import Scenario, compare, load_scenario, simulate
 from simsocial.metrics import choose
 from simsocial.studies import Calibration, Gap, study_variance
-from simsocial.studies.calibration.terms import Knob, Target
+from simsocial.studies.calibration.terms import Target, TunedKey
 from simsocial.studies.gap.result import MEASURES
 from simsocial.studies.gap.steps import STEPS
 
@@ -154,7 +154,7 @@ def test_a_calibration(rng, count):
     checks.columns = [metric.name for metric in metrics]
     history = checks.head(2).assign(key=[1.0, 2.0])
     result = Calibration(
-        Scenario(), (Knob("key", 1, 0, 9, False),), tuple(targets), history, checks, 9
+        Scenario(), (TunedKey("key", 1, 0, 9, False),), tuple(targets), history, checks, 9
     )
     findings, reached = result.findings, checks.mean()
     missed = [each for each in targets if not each.low <= reached[each.metric.name] <= each.high]

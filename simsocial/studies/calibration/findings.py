@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 import pandas as pd
 
-from simsocial.studies.calibration.terms import Knob, Target
+from simsocial.studies.calibration.terms import Target, TunedKey
 from simsocial.studies.wording import MOST_FINDINGS, relative, some
 from simsocial.words import count, listing, number, percent
 
@@ -15,7 +15,7 @@ class Result(Protocol):
     """What the sentences are made from."""
 
     @property
-    def knobs(self) -> tuple[Knob, ...]: ...
+    def tuned_keys(self) -> tuple[TunedKey, ...]: ...
     @property
     def targets(self) -> tuple[Target, ...]: ...
     @property
@@ -40,9 +40,9 @@ def findings(result: Result) -> list[str]:
         whole = f"All {total} targets are" if total > 1 else "The target is"
         verdict = f"{whole} {'met' if result.met else 'missed'}"
     changes = [
-        f"`{knob.key}` from {knob.start:g} to {value:g}"
-        for knob, value in zip(result.knobs, result.values.values(), strict=True)
-        if value != knob.start
+        f"`{tuned.key}` from {tuned.start:g} to {value:g}"
+        for tuned, value in zip(result.tuned_keys, result.values.values(), strict=True)
+        if value != tuned.start
     ]
     return [
         f"{verdict}, judged on {len(result.checks)} seeds that the search never used.",
@@ -64,8 +64,8 @@ def cautions(result: Result) -> list[str]:
     if patchy := _names(table, result.checks.isna().any() & result.checks.notna().any()):
         found.append(f"Some runs left {patchy} undefined. The means are over the others.")
     if not result.met:
-        pairs = zip(result.knobs, result.values.values(), strict=True)
-        ended = [f"`{knob.key}`" for knob, value in pairs if value in (knob.low, knob.high)]
+        pairs = zip(result.tuned_keys, result.values.values(), strict=True)
+        ended = [f"`{tuned.key}`" for tuned, value in pairs if value in (tuned.low, tuned.high)]
         found.append(
             f"The search reached the end of the range of {listing(ended)}."
             if ended

@@ -9,7 +9,7 @@ import pandas as pd
 from simsocial.results.result import Result
 from simsocial.scenario import Scenario, dump_yaml
 from simsocial.studies.calibration import findings
-from simsocial.studies.calibration.terms import Knob, Target
+from simsocial.studies.calibration.terms import Target, TunedKey
 from simsocial.studies.effects import critical_t
 from simsocial.words import count, number
 
@@ -19,7 +19,7 @@ class Calibration(Result):
     """A tuned scenario, and how it stands to its targets on seeds that the search never saw."""
 
     scenario: Scenario
-    knobs: tuple[Knob, ...]
+    tuned_keys: tuple[TunedKey, ...]
     targets: tuple[Target, ...]
     history: pd.DataFrame
     """The keys, and the metrics on the search's own seeds, at the start and after each round."""
@@ -32,7 +32,7 @@ class Calibration(Result):
     @property
     def values(self) -> dict[str, float]:
         """The tuned value of each key."""
-        return {knob.key: self.history[knob.key].iloc[-1].item() for knob in self.knobs}
+        return {tuned.key: self.history[tuned.key].iloc[-1].item() for tuned in self.tuned_keys}
 
     @property
     def table(self) -> pd.DataFrame:
@@ -84,7 +84,7 @@ class Calibration(Result):
 
     @property
     def subtitle(self) -> str:
-        return f"{count(len(self.knobs), 'key')}, {count(len(self.targets), 'target')}"
+        return f"{count(len(self.tuned_keys), 'key')}, {count(len(self.targets), 'target')}"
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:

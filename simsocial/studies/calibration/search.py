@@ -30,7 +30,7 @@ class Search:
     """`gaps` takes a row for each point, and gives a row of gaps: -1 to 1 is in range, or NaN."""
 
     gaps: Callable[[Values], Values]
-    turns: Values
+    bounds: Values
     """The least and the most of each coordinate, in two rows."""
     open_ends: Values
     """The least and the most gap that counts, in two rows: 0 on the side where a range is open."""
@@ -42,8 +42,8 @@ class Search:
         reach = AIM
         while not self._within(gaps, reach) and idle < _MOST_IDLE:
             points, found = self._candidates(point, gaps, radius, ways)
-            best = min(range(len(points)), key=lambda row: self._badness(found[row]))
-            (unknown, loss), (was_unknown, was) = self._badness(found[best]), self._badness(gaps)
+            best = min(range(len(points)), key=lambda row: self._loss(found[row]))
+            (unknown, loss), (was_unknown, was) = self._loss(found[best]), self._loss(gaps)
             reach = AIM if loss < was / 2 else _ENOUGH
             if (unknown, loss) < (was_unknown, was):
                 step = points[best] - point
@@ -68,7 +68,7 @@ class Search:
         gaps = self._counted(gaps)
         return gaps - np.clip(gaps, -0.8 * AIM, 0.8 * AIM)
 
-    def _badness(self, gaps: Values) -> tuple[int, float]:
+    def _loss(self, gaps: Values) -> tuple[int, float]:
         """A point at which every measure is defined beats any at which one is not."""
         return int(np.isnan(gaps).sum()), float(np.nansum(self._excess(gaps) ** 2))
 
@@ -82,7 +82,7 @@ class Search:
         self, point: Values, gaps: Values, radius: float, ways: Values
     ) -> tuple[Values, Values]:
         """The probes and the model's steps, and the gaps at each."""
-        probes = np.clip(point + radius * np.vstack([np.diag(way) for way in ways]), *self.turns)
+        probes = np.clip(point + radius * np.vstack([np.diag(way) for way in ways]), *self.bounds)
         probed = self.gaps(probes)
         slopes = _slopes(probes - point, probed - gaps)
         steps = np.array([self._step(point, gaps, slopes, radius * n) for n in _STRIDES])
@@ -93,11 +93,11 @@ class Search:
             return np.append(np.nan_to_num(self._excess(gaps + step @ slopes)), _DAMPING * step)
 
         # The solver crawls from a start on a bound, so the bounds are widened by a little.
-        low, high = np.clip(self.turns - point, -reach, reach)
+        low, high = np.clip(self.bounds - point, -reach, reach)
         step = least_squares(
             residuals, 0 * point, bounds=(low - 1e-3, high + 1e-3), method="dogbox"
         )
-        return np.clip(point + step.x, *self.turns)
+        return np.clip(point + step.x, *self.bounds)
 
 
 def _slopes(offsets: Values, changes: Values) -> Values:

@@ -21,12 +21,12 @@ from simsocial.scenario.levers import idle_lever
 from simsocial.studies.calibration.result import Calibration
 from simsocial.studies.calibration.search import Search, Values
 from simsocial.studies.calibration.terms import (
-    Knob,
     Range,
     Target,
-    knobs_of,
+    TunedKey,
     named_targets,
     targets_of,
+    tuned_keys_of,
 )
 from simsocial.studies.horizon import settle
 from simsocial.studies.wording import capital
@@ -60,8 +60,8 @@ def calibrate(
     """
     study = Study("calibrate", **options)
     base = load_scenario(scenario, overrides)
-    knobs = knobs_of(base, tune)
-    _check_levers(base, knobs, options.get("network") is not None)
+    tuned_keys = tuned_keys_of(base, tune)
+    _check_levers(base, tuned_keys, options.get("network") is not None)
     targets = named_targets(targets) if isinstance(targets, str) else targets
     pairs = targets.items() if isinstance(targets, Mapping) else targets
     wanted = targets_of({study.inputs.metrics([metric])[0]: value for metric, value in pairs})
@@ -71,35 +71,37 @@ def calibrate(
     asked = {
         "scenario": base,
         # Lists, since the order of the keys bears on the search.
-        "tune": [(knob.key, (knob.low, knob.high)) for knob in knobs],
+        "tune": [(tuned.key, (tuned.low, tuned.high)) for tuned in tuned_keys],
         "targets": [(target.metric, (target.low, target.high)) for target in wanted],
         "replications": replications,
         "rounds": rounds,
         "seed": seed,
     }
     with study.asked(asked, counts={"rounds": rounds}, seed=seed):
-        result = _Tuning(base, knobs, wanted, study).run(seed, replications, rounds)
+        result = _Tuning(base, tuned_keys, wanted, study).run(seed, replications, rounds)
         # The scenario is the product, so its lifetime is questioned and never changed.
         cautions = settle(study, {"": result.scenario}, seed).cautions
         return study.finish(replace(result, site_cautions=cautions))
 
 
-def _check_levers(base: Scenario, knobs: list[Knob], network_given: bool) -> None:
-    """Refuse a key that has nothing to act on, however the others are turned."""
-    turned = {}
-    for turn in (-1, 1):
+def _check_levers(base: Scenario, tuned_keys: list[TunedKey], network_given: bool) -> None:
+    """Refuse a key that has nothing to act on, however the others are moved."""
+    moved = {}
+    for offset in (-1, 1):
         with contextlib.suppress(InputError):  # the search keeps away from what is not valid
-            turned[str(turn)] = base.with_values({knob.key: knob.value(turn) for knob in knobs})
-    if idle := idle_lever(base, turned, network_given):
+            moved[str(offset)] = base.with_values(
+                {tuned.key: tuned.value(offset) for tuned in tuned_keys}
+            )
+    if idle := idle_lever(base, moved, network_given):
         raise InputError(capital(str(idle)))
 
 
 @dataclass
 class _Tuning:
-    """One calibration under way. A point is each knob's turn from its start."""
+    """One calibration under way. A point is each key's offset from its start."""
 
     base: Scenario
-    knobs: list[Knob]
+    tuned_keys: list[TunedKey]
     targets: list[Target]
     study: Study
     history: list[dict[str, float]] = field(default_factory=list)
@@ -108,7 +110,7 @@ class _Tuning:
     _means: dict[tuple[float, ...], Values] = field(default_factory=dict)
 
     def run(self, seed: int, replications: int, rounds: int) -> Calibration:
-        search, point = self._search(), np.zeros(len(self.knobs))
+        search, point = self._search(), np.zeros(len(self.tuned_keys))
         self.base.with_values(self._values(point))  # a start that is not valid is bad input
         for attempt in range(_ATTEMPTS):
             count = replications * 3**attempt
@@ -128,12 +130,15 @@ class _Tuning:
         ends = np.array([(target.low, target.high) for target in self.targets]).T
         return Search(
             self._gaps,
-            turns=np.array([knob.turns() for knob in self.knobs]).T,
+            bounds=np.array([tuned.bounds() for tuned in self.tuned_keys]).T,
             open_ends=np.where(np.isinf(ends), 0, [[-np.inf], [np.inf]]),
         )
 
     def _values(self, point: Values) -> dict[str, float]:
-        return {knob.key: knob.value(turn) for knob, turn in zip(self.knobs, point, strict=True)}
+        return {
+            tuned.key: tuned.value(offset)
+            for tuned, offset in zip(self.tuned_keys, point, strict=True)
+        }
 
     def _gaps(self, points: Values) -> Values:
         means = self._means_at(points)
@@ -186,7 +191,7 @@ class _Tuning:
         history = pd.DataFrame(self.history).rename_axis("round")
         checks = checks.set_axis(pd.Index(seeds, name="seed"))
         return Calibration(
-            tuned, tuple(self.knobs), tuple(self.targets), history, checks, self.runs
+            tuned, tuple(self.tuned_keys), tuple(self.targets), history, checks, self.runs
         )
 
 

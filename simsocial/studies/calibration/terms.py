@@ -1,4 +1,4 @@
-"""The terms of a calibration: the keys that it may turn, and the targets that it must meet."""
+"""The terms of a calibration: the keys that it may tune, and the targets that it must meet."""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -106,8 +106,8 @@ def _ends(name: str, ends: Range) -> tuple[float, float]:
 
 
 @dataclass(frozen=True)
-class Knob:
-    """A key that the search turns. A turn of 1 multiplies a positive quantity by e, or adds 1."""
+class TunedKey:
+    """A key that the search moves. An offset of 1 multiplies a positive value by e, or adds 1."""
 
     key: str
     start: float
@@ -119,31 +119,33 @@ class Knob:
     def _multiplies(self) -> bool:
         return self.low >= 0 and self.start > 0
 
-    def value(self, turn: float) -> float:
-        """The key's value after a turn from its start, short enough to be written and read."""
-        value = self.start * math.exp(turn) if self._multiplies else self.start + turn
-        value = float(f"{value:.4g}") if turn else self.start
+    def value(self, offset: float) -> float:
+        """The key's value at an offset from its start, short enough to be written and read."""
+        value = self.start * math.exp(offset) if self._multiplies else self.start + offset
+        value = float(f"{value:.4g}") if offset else self.start
         value = min(max(value, self.low), self.high)
         return round(value) if self.whole else value
 
-    def turns(self) -> tuple[float, float]:
-        """The turns that take it to either end of its range."""
+    def bounds(self) -> tuple[float, float]:
+        """The offsets that take it to either end of its range."""
         if not self._multiplies:
             return self.low - self.start, self.high - self.start
         return math.log(max(self.low / self.start, 1e-12)), math.log(self.high / self.start)
 
 
-def knobs_of(scenario: Scenario, tune: Iterable[str] | Mapping[str, Range | None]) -> list[Knob]:
+def tuned_keys_of(
+    scenario: Scenario, tune: Iterable[str] | Mapping[str, Range | None]
+) -> list[TunedKey]:
     """Knobs from dotted keys, or from {key: (low, high) or None}, or from its pairs."""
     keys = [tune] if isinstance(tune, str) else tune
     pairs: Any = keys.items() if isinstance(keys, Mapping) else keys
     ranges = dict((pair, None) if isinstance(pair, str) else pair for pair in pairs)
     if not ranges:
         raise InputError("There is no key to tune. Name one, such as stories.interest.mu.")
-    return [_knob(scenario, key, ends) for key, ends in ranges.items()]
+    return [_tuned_key(scenario, key, ends) for key, ends in ranges.items()]
 
 
-def _knob(scenario: Scenario, key: str, ends: Range | None) -> Knob:
+def _tuned_key(scenario: Scenario, key: str, ends: Range | None) -> TunedKey:
     value, limits = _look_up(scenario, key)
     if key == "seed" or isinstance(value, bool) or not isinstance(value, int | float):
         raise InputError(
@@ -156,7 +158,7 @@ def _knob(scenario: Scenario, key: str, ends: Range | None) -> Knob:
         high = min(high, getattr(limit, "le", getattr(limit, "lt", high)))
     if not low < high:
         raise InputError(f"{key}: the scenario allows no values in that range. Widen it.")
-    return Knob(key, min(max(value, low), high), low, high, isinstance(value, int))
+    return TunedKey(key, min(max(value, low), high), low, high, isinstance(value, int))
 
 
 def _look_up(scenario: Scenario, key: str) -> tuple[Any, list[Any]]:

@@ -11,7 +11,7 @@ from scipy import stats
 from simsocial.errors import InputError
 from simsocial.scenario import Scenario
 from simsocial.site.rules.attention import shares_by_rank
-from simsocial.studies.calibration.terms import Knob
+from simsocial.studies.calibration.terms import TunedKey
 from simsocial.studies.twin.samples import Floats, Profile
 
 MEASURED, FITTED, ASSUMED, OPEN = "measured", "fitted", "assumed", "not fixed by the data"
@@ -28,9 +28,9 @@ class Parameter(NamedTuple):
     high: float
     value: Callable[[float], Any] = float
 
-    def at(self, turn: float) -> Any:
+    def at(self, offset: float) -> Any:
         """The key's value, some deviations from the centre."""
-        number = min(max(self.centre + self.deviation * turn, self.low), self.high)
+        number = min(max(self.centre + self.deviation * offset, self.low), self.high)
         return rounded(self.value(number))
 
 
@@ -51,17 +51,17 @@ class Space:
     weekly: bool
     """Whether the record is long enough to show a weekly cycle."""
 
-    def add(self, knobs: Iterable[Knob]) -> None:
+    def add(self, tuned_keys: Iterable[TunedKey]) -> None:
         """Fit further keys too, or some of the usual ones within a range."""
-        for knob in knobs:
-            if knob.key == LEVEL:
+        for tuned in tuned_keys:
+            if tuned.key == LEVEL:
                 raise InputError(f"{LEVEL} is always fitted, and takes no range. Leave it out.")
-            low, high = knob.turns()
-            self.parameters = [each for each in self.parameters if each.key != knob.key]
-            deviation = 0.4 if knob.start else 0.15
-            turns = max(low, -3), min(high, 3)
-            self.parameters.append(Parameter(knob.key, 0, deviation, *turns, knob.value))
-            self.settled.pop(knob.key, None)
+            low, high = tuned.bounds()
+            self.parameters = [each for each in self.parameters if each.key != tuned.key]
+            deviation = 0.4 if tuned.start else 0.15
+            bounds = max(low, -3), min(high, 3)
+            self.parameters.append(Parameter(tuned.key, 0, deviation, *bounds, tuned.value))
+            self.settled.pop(tuned.key, None)
 
     @property
     def keys(self) -> list[str]:
@@ -82,7 +82,7 @@ class Space:
     def values(self, point: Floats) -> dict[str, Any]:
         """The keys' values at a point, which counts deviations from each prior's centre."""
         pairs = zip(self.parameters, point.tolist(), strict=True)
-        values = {p.key: p.at(turn) for p, turn in pairs}
+        values = {p.key: p.at(offset) for p, offset in pairs}
         if LEVEL in values:
             values[LEVEL] = rounded(values[LEVEL] - self._advantage(values), 5)
         return values

@@ -17,7 +17,7 @@ from simsocial.scenario import Scenario, load_scenario
 from simsocial.scenario.settings import Layer
 from simsocial.scenario.writing import stated_values
 from simsocial.site import Run
-from simsocial.studies.calibration.terms import Range, knobs_of
+from simsocial.studies.calibration.terms import Range, tuned_keys_of
 from simsocial.studies.twin import check
 from simsocial.studies.twin.parameters import FITTED, LEVEL, MEASURED, OPEN, Space
 from simsocial.studies.twin.priors import space_for
@@ -100,8 +100,8 @@ def fit_site(
     cycle = record.observer.real(record.fitted)["cycle"]
     keys = [*stated, *measured, *["network"] * bool(network)]
     space = space_for(base, keys, held, record.observer.profile, cycle, record.fitted.hours)
-    knobs = knobs_of(space.scenario(np.zeros(len(space.keys))), tune) if tune else []
-    space.add(knobs)
+    tuned_keys = tuned_keys_of(space.scenario(np.zeros(len(space.keys))), tune) if tune else []
+    space.add(tuned_keys)
     space.settled |= {key: (MEASURED, reason) for key, (_, reason) in measured.items()}
 
     seed = known.seed if seed is None else seed
@@ -110,7 +110,7 @@ def fit_site(
         "like": stated,
         "overrides": stated_values(known, [Layer(overrides)]),
         "hold_back": hold_back if isinstance(hold_back, int | float) else str(hold_back),
-        "tune": [(knob.key, (knob.low, knob.high)) for knob in knobs],
+        "tune": [(tuned.key, (tuned.low, tuned.high)) for tuned in tuned_keys],
         "comments": _stored(comments),
         "stories": _stored(stories),
         "columns": columns and dict(columns),

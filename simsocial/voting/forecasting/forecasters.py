@@ -62,7 +62,7 @@ class LogLinear:
 
 @dataclass(frozen=True)
 class Corrected:
-    """The rate equation's outlook, corrected by a regression on how past stories really ended.
+    """The rate equation's forecast, corrected by a regression on how past stories really ended.
 
     A story's distribution is that of its analogues: the past stories with about as many votes whose
     forecasts were nearest its own. Their errors, each made without sight of that story, are put on

@@ -21,7 +21,7 @@ def _is_honest(cohort: Cohort) -> Values:
     return _or_zero(cohort, "targeted") == 0
 
 
-@built_in("the share of verdicts that are against", ALL, "share", better="lower")
+@built_in("the share of downvotes", ALL, "share", better="lower")
 def downvote_share(cohort: Cohort) -> float:
     """Downvotes over all votes and downvotes, those of submitters and attackers aside."""
     against = _genuine(cohort, "downvotes").sum()
