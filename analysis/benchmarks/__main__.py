@@ -12,6 +12,7 @@ AREAS = (
     "rules",
     "full_size",
     "commands",
+    "sizes",
     "inputs",
     "studies",
     "explorer",

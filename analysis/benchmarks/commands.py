@@ -11,6 +11,23 @@ from pathlib import Path
 from analysis.benchmarks.harness import best_time, show
 
 _YEAR = ("run", "digg-2006", "--set", "time.duration=365d")
+_MANY_RULES = (
+    "time.duration=1d",
+    "tastes={strength: 0.8, homophily: 0.5}",
+    "users={downvote_chance: 0.02, herding: 0.3, loyalty: {expectation: 2}}",
+    "interface={ranking: wilson, bury: {downvotes: 10}, recommended: {kind: similar_voters}}",
+    "stories.submitters={skill: 0.3, encouragement: 0.3}",
+    "attacks={fake_votes.votes: 30, ring.members: 20, brigade.votes: 9}",
+    "defences={covoting: 1, newcomer_weight: 0.8}",
+    "moderation={penalty.share: 0.3, second_chance.rate: 0.3}",
+    "audience.visit_rate=100",
+    "comments.page={order: top}",
+)
+_FIRST_RUNS = {
+    "digg-2006": ["digg-2006"],
+    "hacker-news": ["hacker-news"],
+    "with a dozen more rules": ["digg-2006", *(f"--set={each}" for each in _MANY_RULES)],
+}
 
 
 def start(folder: str, *arguments: str, **variables: str) -> subprocess.Popen:
@@ -55,9 +72,10 @@ def interrupt(after: float, *arguments: str, cold: bool = False) -> float:
 def main() -> None:
     show("simsocial --help", seconds("--help"), "s", most=0.5)
     show("simsocial check digg-2006", seconds("check", "digg-2006"), "s", most=0.5)
-    with tempfile.TemporaryDirectory() as cache:
-        first = seconds("run", "digg-2006", repeats=1, NUMBA_CACHE_DIR=cache)
-    show("simsocial run digg-2006, compiling from an empty cache", first, "s", most=45)
+    for name, site in _FIRST_RUNS.items():
+        with tempfile.TemporaryDirectory() as cache:
+            first = seconds("run", *site, repeats=1, NUMBA_CACHE_DIR=cache)
+        show(f"simsocial run {name}, from an empty cache", first, "s", most=30)
     show("simsocial run digg-2006, once compiled", seconds("run", "digg-2006"), "s", most=6)
     show("simsocial explain digg-2006", seconds("explain", "digg-2006", repeats=2), "s")
 
