@@ -1,6 +1,7 @@
 """Compiling this package's code, its cache on disk, and calls through a function's address."""
 
 import contextlib
+import copy
 import functools
 import glob
 import hashlib
@@ -15,6 +16,8 @@ import numba
 from llvmlite import ir
 from numba.core import cgutils
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -149,13 +152,47 @@ def _compile(function: Function, cached: bool = True, **options: Any) -> Functio
     options |= {"error_model": "numpy", "no_cfunc_wrapper": True}
     dispatcher: Any = numba.njit(**options)(function)
     if dispatcher is not function:  # as it is under NUMBA_DISABLE_JIT
+        callee = dispatcher
+        if cached:  # a user's function may need its own machine code's environment, as to print
+            as_callee = options | {"no_cpython_wrapper": True, "pipeline_class": _CalleeCompiler}
+            callee = numba.njit(**as_callee)(function)
         # Left alone, numba compiles a callee again for each constant and each width of integer.
-        find = dispatcher.get_call_template
+        find, dispatcher.get_overload = callee.get_call_template, callee.get_overload
         dispatcher.get_call_template = lambda args, named: find(tuple(map(_widest, args)), named)
         # numba raises RuntimeError when no folder is writable; every process then compiles afresh.
         with contextlib.suppress(RuntimeError):
             dispatcher._cache = _Cache(function) if cached else dispatcher._cache
     return cast(Function, dispatcher)
+
+
+class _CalleeLibrary(JITCodeLibrary):
+    """The copy of a function that compiled callers link in. Only they are optimised and cached.
+
+    numba would optimise each function with all that it calls, and make machine code of that. In a
+    chain of ten calls it does so ten times over, which takes as long as all the rest of compiling.
+    """
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+    def get_pointer_to_function(self, name: str) -> int:
+        return 0
+
+    @property
+    def codegen(self) -> Any:
+        """Without machine code, there is nowhere to note the function's environment."""
+        codegen = copy.copy(self._codegen)
+        codegen.set_env = lambda name, environment: None
+        return codegen
+
+
+class _CalleeCompiler(Compiler):
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        self.state.library = _CalleeLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
 
 
 def _widest(kind: numba.types.Type) -> numba.types.Type:

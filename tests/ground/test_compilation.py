@@ -55,7 +55,7 @@ def test_the_cache_keeps_a_borrowed_array_apart_from_a_plain_one(tmp_path):
             b"4",
             b"0",
         ]
-    assert len(list(tmp_path.rglob("ends.at-*.nbc"))) == 2
+    assert len(list(tmp_path.rglob("ends.at-*.nbc"))) == 1  # the other is only part of `first`
 
 
 class Stack(Struct):
