@@ -245,7 +245,7 @@ class _Priors:
                 nobody = {"kind": "well_mixed", "a": 0, "submitter_fans": 0}
                 self.base = self.base.with_values({"network": nobody, "users.count": 5000})
         visits = self.base.users.visit_rate + self.base.audience.visit_rate
-        if not visits and "users.visit_rate" not in self.keys:
+        if not visits and all(each.key != "users.visit_rate" for each in self.parameters):
             raise InputError("The visit rates are set to 0, so nobody could vote. Raise one.")
         self._fit(Parameter(NOVELTY, 0.5, 0.7, 0, 8, self._half_life))
 
