@@ -35,8 +35,8 @@ def forest_plot(result: ExperimentResult, arm: str | None = None) -> Chart | Non
     A filled mark stands after Holm's correction. A metric whose baseline is 0 is left out.
     """
     arm = _one_of(arm, list(result.designs)[1:], "arm")
-    effects = result.effects[result.effects["arm"] == arm]
-    effects = effects[effects["baseline"].abs() > 0]
+    every = _with_relative_doubt(result)
+    effects = every[(every["arm"] == arm) & (every["baseline"].abs() > 0)]
     if effects.empty:
         return None
     titles = {metric.name: metric_title(metric) for metric in result.metrics}
@@ -50,13 +50,29 @@ def forest_plot(result: ExperimentResult, arm: str | None = None) -> Chart | Non
     numbers.set_yticks(range(len(names)), [signed(words.percent(each), each) for each in shares])
     numbers.tick_params(length=0)
     numbers.spines[:].set_visible(False)
-    ends = result.effects.filter(["low", "high", "doubt_low", "doubt_high"])
-    ends = ends.div(result.effects["baseline"].abs() / 100, axis=0)
+    ends = every.filter(["low", "high", "doubt_low", "doubt_high"])
+    ends = ends.div(every["baseline"].abs() / 100, axis=0)
     axes.update_datalim([(end, 0) for end in ends.to_numpy().ravel()])
     axes.autoscale_view(scaley=False)
     axes.set_xlabel("Change from the baseline")
     axes.xaxis.set_major_formatter(lambda value, _: f"{value:+,g}%" if value else "0")
     return figure
+
+
+def _with_relative_doubt(result: ExperimentResult) -> pd.DataFrame:
+    """The effects, with the range of the settings' percentages in place of the interval with doubt.
+
+    Settings differ in their levels, so that interval as a share of the base's could be many times
+    the percentage at any of them.
+    """
+    effects, rows = result.effects, result.setting_effects
+    if rows.empty:
+        return effects
+    rows = rows[(rows["setting"] > 0) | result.experiment.doubt.base_is_plausible]
+    shares = rows.groupby(["arm", "metric"])["relative"].agg(["min", "max"])
+    shares = effects[["arm", "metric"]].join(shares, on=["arm", "metric"])
+    level = effects["baseline"].abs()
+    return effects.assign(doubt_low=shares["min"] * level, doubt_high=shares["max"] * level)
 
 
 @styled

@@ -60,11 +60,14 @@ def experiment_page(result: ExperimentResult) -> Page:
 
 def _forests(page: Page, result: ExperimentResult) -> None:
     arms = list(result.designs)[1:]
+    band = "the interval that includes doubt about the site's settings"
+    if len(arms) <= FEW_ARMS:
+        band = "the range of the estimates over the site's plausible settings"
     page.section(
         "Effects",
         "Each mark is the mean difference from the baseline between runs on the same seed, with "
         "its 95% interval, which is often too short to see. A filled mark is a clear effect."
-        + " The pale band is the interval that includes doubt about the site's settings."
+        + f" The pale band is {band}."
         * bool(result.experiment.doubt.settings),
     )
     if len(arms) <= FEW_ARMS:

@@ -144,3 +144,14 @@ def test_a_study_with_doubt_grows_repeats_and_replays(fitted, write, tmp_path, c
     stories = open_result(tmp_path / "run").tables["stories"].query("in_cohort")
     assert stories["votes"].mean() == runs.at[("stricter", 1, 4), "mean_votes"]
     assert invoke(["experiment", a, "--replay", "stricter:1@7"]) == 2
+
+
+def test_a_forest_plot_gives_each_setting_as_a_percentage_of_its_own_baseline(plan):
+    levels = {"metrics": ["stories"], "arms": {"twice": {"time.duration": 96}}}
+    doubt = {"set": {"time.duration": 48}, "alternatives": [{"stories.rate": 60}], "lengthen": []}
+    result = run_experiment(plan | levels | doubt, workers=1)
+    effect = result.effect("twice", "stories")
+    assert effect["doubt_high"] > 5 * effect["baseline"]
+    band = report.forest_plot(result).axes[0].collections[0].get_segments()[0][:, 0]
+    shares = 100 * result.setting_effects["relative"]
+    assert band == pytest.approx([shares.min(), shares.max()]) and band.max() < 200
