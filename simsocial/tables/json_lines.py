@@ -9,7 +9,7 @@ from types import NoneType
 from typing import Any, TypedDict, cast
 
 import pyarrow as pa
-from msgspec import Struct, defstruct
+from msgspec import defstruct
 
 from simsocial.errors import InputError
 from simsocial.tables import json_values
@@ -19,7 +19,6 @@ from simsocial.tables.sources import Batch, Source
 
 _MOST_LEVELS = 4  # of objects within objects, whose fields count as columns
 _MOST_SAMPLED = 200  # blocks, in search of a key that is needed
-_OBJECT = (Struct, dict)
 _WRAPPERS = {"data", "hits", "items", "results", "records", "rows"}
 
 Path = tuple[str, ...]
@@ -83,14 +82,10 @@ class JsonRecords(Source):
     def _records(self, found: list[Any]) -> list[Any]:
         """The objects in some values of the file."""
         if self.wrapper:
-            found = [page.get(self.wrapper) for page in _objects(found)]
+            found = [page.get(self.wrapper) for page in found if isinstance(page, dict)]
         if self.in_arrays:
             found = [item for array in found if isinstance(array, list) for item in array]
-        return _objects(found)
-
-
-def _objects(values: list[Any]) -> list[Any]:
-    return [value for value in values if isinstance(value, _OBJECT)]
+        return list(filter(None, found))
 
 
 def _wrapper(value: Any, wanted: Wanted) -> str | None:
@@ -106,9 +101,9 @@ def _wrapper(value: Any, wanted: Wanted) -> str | None:
     return arrays[0] if len(arrays) == 1 and arrays[0] in _WRAPPERS and not is_row else None
 
 
-def _paths(record: dict[str, Any], outer: Path = ()) -> Iterator[Path]:
+def _paths(record: Any, outer: Path = ()) -> Iterator[Path]:
     """An object's keys, and those of the objects within it."""
-    for name, value in record.items():
+    for name, value in record.items() if isinstance(record, dict) else ():
         if isinstance(value, dict) and len(outer) < _MOST_LEVELS:
             yield from _paths(value, (*outer, name))
         else:
@@ -119,11 +114,10 @@ def _column(values: list[Any], path: list[str]) -> pa.Array:
     """What stands at `path` in each value: as numbers if all are, and otherwise as text."""
     for name in path:
         values = [each.get(name) if isinstance(each, dict) else None for each in values]
-    kinds = set(map(type, values)) - {NoneType}
-    if kinds <= {str} or kinds == {float}:
-        return pa.array(values)
-    if kinds == {int}:
+    with contextlib.suppress(pa.ArrowTypeError):
+        return pa.array(values, pa.string())
+    if (kinds := set(map(type, values)) - {NoneType}) in ({int}, {float}):
         with contextlib.suppress(OverflowError):
-            return pa.array(values, pa.int64())
+            return pa.array(values, pa.int64() if int in kinds else pa.float64())
     spelled = (each if isinstance(each, str | None) else json.dumps(each) for each in values)
     return pa.array(spelled, pa.string())
