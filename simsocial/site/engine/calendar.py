@@ -7,7 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simsocial.jit import inline, jit
-from simsocial.site.engine.heap import APPOINTMENT, Heap, earliest, pop, precedes, push
+from simsocial.site.engine.heap import (
+    APPOINTMENT,
+    Appointments,
+    Heap,
+    earliest,
+    pop,
+    precedes,
+    push,
+)
 from simsocial.site.engine.pools import Pool, doubled, give_back
 from simsocial.structs import Setting, Struct, make_room
 
@@ -25,7 +33,7 @@ class Waiting(Pool):
     items: Annotated[NDArray, APPOINTMENT]
 
 
-class Queue(Heap):
+class Queue(Appointments):
     """A slot's appointments in order. An entry that is never due follows the last."""
 
     first: int  # the next to be taken
@@ -51,7 +59,7 @@ class Calendar(Struct):
 
     due: Annotated[NDArray, np.float64]  # by kind; due[CHECK] serves for returns too
     queue: Queue
-    late: Heap  # those of the present slot that were made after it had begun
+    late: Heap  # those of the present slot that are not in the queue
     slot: int
     slots_an_hour: Setting[int]
     wheel: Annotated[NDArray, SLOT]

@@ -15,8 +15,8 @@ from simsocial.structs import Struct, make_room
 APPOINTMENT = np.dtype([("time", "f8"), ("story", "i4"), ("comment", "i4"), ("user", "i4")])
 
 
-class Heap(Struct):
-    """Appointments, the earliest first."""
+class Appointments(Struct):
+    """Some appointments, in an array that grows."""
 
     size: int
     items: Annotated[NDArray, APPOINTMENT]
@@ -28,6 +28,10 @@ class Heap(Struct):
         self.items = enlarged(self.items, 2 * needed, self.size, "Lower users.count.")
 
 
+class Heap(Appointments):
+    """The earliest first."""
+
+
 @inline
 def earliest(heap: Heap) -> float:
     """The time of a heap's first appointment."""
@@ -35,20 +39,20 @@ def earliest(heap: Heap) -> float:
 
 
 @inline
-def pop(queue: Heap) -> tuple[int, int, int]:
+def pop(heap: Heap) -> tuple[int, int, int]:
     """Take a heap's first appointment. Gives its user, story and comment."""
-    queue.size -= 1
-    heap, size = queue.items, queue.size
-    taken, last = (heap[0].user, heap[0].story, heap[0].comment), heap[size]
+    heap.size -= 1
+    items, size = heap.items, heap.size
+    taken, last = (items[0].user, items[0].story, items[0].comment), items[size]
     place, child = 0, 1
     while child < size:
-        right = heap[child + 1]
-        child += precedes(right.time, right.story, right.user, heap[child])
-        if child == size or precedes(last.time, last.story, last.user, heap[child]):
+        right = items[child + 1]
+        child += precedes(right.time, right.story, right.user, items[child])
+        if child == size or precedes(last.time, last.story, last.user, items[child]):
             break
-        heap[place] = heap[child]
+        items[place] = items[child]
         place, child = child, 2 * child + 1
-    heap[place] = last
+    items[place] = last
     return taken
 
 

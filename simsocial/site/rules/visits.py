@@ -174,7 +174,7 @@ def draw_visitors(site: State, start: int, stop: int) -> None:
     """Draw who makes some of the visits ahead, what she opens and how deep she reads."""
     visits, pages = site.visits, len(site.visits.depths) // _RECORDS
     batch, activity = visits.ahead[start:stop], visits.activity
-    for visit in batch:  # here and what the next loop needs is fetched from memory
+    for visit in batch:  # this loop and the third also fetch what picking a visitor needs
         upcoming = site.pages[UPCOMING]
         is_active = uniform(visit.key, upcoming.opening_draw) < upcoming.chance
         visit.opened = 1 << FRONT | is_active << UPCOMING
