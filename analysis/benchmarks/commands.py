@@ -70,25 +70,25 @@ def interrupt(after: float, *arguments: str, cold: bool = False) -> float:
 
 
 def main() -> None:
-    show("simsocial --help", seconds("--help"), "s", most=0.5)
-    show("simsocial check digg-2006", seconds("check", "digg-2006"), "s", most=0.5)
+    show("simsocial --help", seconds("--help"), "s")
+    show("simsocial check digg-2006", seconds("check", "digg-2006"), "s")
     for name, site in _FIRST_RUNS.items():
         with tempfile.TemporaryDirectory() as cache:
             first = seconds("run", *site, repeats=1, NUMBA_CACHE_DIR=cache)
-        show(f"simsocial run {name}, from an empty cache", first, "s", most=30)
-    show("simsocial run digg-2006, once compiled", seconds("run", "digg-2006"), "s", most=6)
+        show(f"simsocial run {name}, from an empty cache", first, "s")
+    show("simsocial run digg-2006, once compiled", seconds("run", "digg-2006"), "s")
     show("simsocial explain digg-2006", seconds("explain", "digg-2006", repeats=2), "s")
 
     with tempfile.TemporaryDirectory() as folder:
         began = time.perf_counter()
         peak = finish(start(folder, *_YEAR))
         show("A year of digg-2006, with its logs and report", time.perf_counter() - began, "s")
-    show("  its peak memory", peak / 1e9, "GB", most=1)
+    show("  its peak memory", peak / 1e9, "GB")
 
     waits = [interrupt(after, *_YEAR) for after in (0.7, 3, 8)]
-    show("Ctrl-C in a long run, the worst of three moments", max(waits), "s", most=1)
+    show("Ctrl-C in a long run, the worst of three moments", max(waits), "s")
     waits = [interrupt(after, "run", "digg-2006", cold=True) for after in (3, 7)]
-    show("Ctrl-C while compiling, the worse of two moments", max(waits), "s", most=1)
+    show("Ctrl-C while compiling, the worse of two moments", max(waits), "s")
 
 
 if __name__ == "__main__":

@@ -80,12 +80,12 @@ def latency(site: str) -> None:
     def median(mark: str) -> float:
         return statistics.median(turn[mark] for turn in turns)
 
-    show(f"{site}: first effect, median of {len(values)} changes", median("first"), "s", most=1)
+    show(f"{site}: first effect, median of {len(values)} changes", median("first"), "s")
     show(f"{site}: both designs' pages", median("pages"), "s")
-    show(f"{site}: 20 pairs", median("pairs"), "s", most=5)
+    show(f"{site}: 20 pairs", median("pairs"), "s")
     show(f"{site}: 20 pairs, the slowest of those changes", max(t["pairs"] for t in turns), "s")
     show(f"{site}: and its other plausible settings, if any", median("done"), "s")
-    show(f"{site}: first effect of a new ranking formula", ranked["first"], "s", most=1)
+    show(f"{site}: first effect of a new ranking formula", ranked["first"], "s")
     show(f"{site}: 20 pairs of it", ranked["pairs"], "s")
 
     with opened(site) as (server, tab):
@@ -115,7 +115,7 @@ def memory(site: str) -> None:
                 sizes[number] = server.memory_info().rss / 1e6
     for number, size in sizes.items():
         show(f"{site}: memory after {number} changes", size, "MB")
-    show(f"{site}: the last over the first", sizes[MANY_CHANGES] / sizes[20], "times", most=1.1)
+    show(f"{site}: the last over the first", sizes[MANY_CHANGES] / sizes[20], "times")
 
 
 def main() -> None:

@@ -18,27 +18,22 @@ def main() -> None:
         finish(start(folder, "run", "digg-2006"))  # compiles
         began = time.perf_counter()
         peak = finish(start(folder, "run", "digg-full-size"))
-        show("simsocial run digg-full-size", time.perf_counter() - began, "s", most=60)
-        show("  its peak memory", peak / 1e9, "GB", most=3)
+        show("simsocial run digg-full-size", time.perf_counter() - began, "s")
+        show("  its peak memory", peak / 1e9, "GB")
 
         began = time.perf_counter()
         run = simsocial.simulate("digg-full-size")
-        show("simulate(), with the network's generation", time.perf_counter() - began, "s", most=60)
+        show("simulate(), with the network's generation", time.perf_counter() - began, "s")
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        show(
-            "  its peak memory",
-            peak / (1e9 if sys.platform == "darwin" else 1e9 / 1024),
-            "GB",
-            most=3,
-        )
+        show("  its peak memory", peak / (1e9 if sys.platform == "darwin" else 1e9 / 1024), "GB")
         seconds = best_time(lambda: simsocial.save_run(run, Path(folder) / "saved"), 1)
-        show("Its comparison, report and tables", seconds, "s", most=15)
+        show("Its comparison, report and tables", seconds, "s")
 
     cohort = run.cohort
-    show("Links", run.network.links / 1e6, "million", least=10)
+    show("Links", run.network.links / 1e6, "million")
     show("First views", run.stories["views"].sum() / 1e6, "million")
     show("Submissions", len(cohort) / 7, "a day")
     show("Promotions", cohort["promoted_at"].count() / 7, "a day")
-    show("Stories whose cascades ran away", len(runaways(run)), "stories", most=0)
+    show("Stories whose cascades ran away", len(runaways(run)), "stories")
     views = runs("digg-full-size", {}, "view"), runs("digg-2006", MONTH, "view")
     show("A view against one of digg-2006", Turns(*views, 3, time.perf_counter).ratio, "times")

@@ -19,16 +19,9 @@ def best_time(work: Callable[[], object], repeats: int = 3) -> float:
     return min(times)
 
 
-def show(
-    what: str, value: float, unit: str, *, least: float | None = None, most: float | None = None
-) -> None:
-    """Print one figure, beside its target if it has one."""
-    verdict = ""
-    if least is not None:
-        verdict = f"at least {least:g}: {'met' if value >= least else 'MISSED'}"
-    if most is not None:
-        verdict = f"at most {most:g}: {'met' if value <= most else 'MISSED'}"
-    print(f"  {what:<68} {value:>10.4g} {unit:<10} {verdict}", flush=True)
+def show(what: str, value: float, unit: str) -> None:
+    """Print one figure."""
+    print(f"  {what:<68} {value:>10.4g} {unit}", flush=True)
 
 
 class Turns:

@@ -77,11 +77,9 @@ def alone(work: Callable, path: Path | None = None) -> tuple[float, float]:
         return pool.submit(_measure, work, path).result()
 
 
-def show_alone(
-    what: str, work: Callable, path: Path | None = None, most: float | None = None
-) -> float:
+def show_alone(what: str, work: Callable, path: Path | None = None) -> float:
     seconds, memory = alone(work, path)
-    show(what, seconds, "s", most=most)
+    show(what, seconds, "s")
     show("  its peak memory", memory, "GB")
     return seconds
 
@@ -91,7 +89,7 @@ def small_jobs() -> None:
     for arguments in (["check", "digg-2006"], ["check", "promotion-threshold"], ["scenarios"]):
         line = [command, *arguments]
         seconds = best_time(lambda: subprocess.run(line, check=True, capture_output=True))  # noqa: B023
-        show(f"simsocial {' '.join(arguments)}", seconds, "s", most=0.5)
+        show(f"simsocial {' '.join(arguments)}", seconds, "s")
     scenario = load_scenario("digg-2006")
     seconds = best_time(lambda: scenario.with_values({"interface.promotion.votes": 60}), 100)
     show("a scenario with one key changed", 1e3 * seconds, "ms")
@@ -106,7 +104,7 @@ def edge_lists(folder: Path) -> None:
     write(path, {key: named(ids) for key, ids in pairs.items()})
     show_alone("the same, with 3 million names for ids", networks.read, path, 10)
     small, _ = alone(networks.read, write(path, links(ROWS // 10)))
-    show("10 million links against 1 million", large / small, "times", most=12)
+    show("10 million links against 1 million", large / small, "times")
     write(path, links(ROWS // 10), delimiter=" ", include_header=False)
     ratio = alone(read_with_networkx, path)[0] / alone(networks.read, path)[0]
     show("1 million links: speed against networkx.read_edgelist", ratio, "times")

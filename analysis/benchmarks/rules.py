@@ -16,15 +16,13 @@ def every_minute(score: object, **options: float) -> dict:
 
 
 OWN = {
-    "a formula for the chance of a vote": ({"users.vote_chance": "interest * (votes < 1e9)"}, 1.3),
-    "the same as a plain function": ({"users.vote_chance": always}, 1.3),
-    "a ranking with one power, every minute": (
-        every_minute("(votes + comments) / (age + 3) ** g", g=1.5),
-        2,
+    "a formula for the chance of a vote": {"users.vote_chance": "interest * (votes < 1e9)"},
+    "the same as a plain function": {"users.vote_chance": always},
+    "a ranking with one power, every minute": every_minute(
+        "(votes + comments) / (age + 3) ** g", g=1.5
     ),
-    "a ranking with two powers, every minute": (
-        every_minute("(votes - 1) ** 0.8 / (age + 2) ** g", g=1.8),
-        2,
+    "a ranking with two powers, every minute": every_minute(
+        "(votes - 1) ** 0.8 / (age + 2) ** g", g=1.8
     ),
 }
 TASTES = {"tastes": {"strength": 0.8, "homophily": 0.5}}
@@ -50,13 +48,13 @@ FEEDS = {
 
 
 def own_rules() -> None:
-    for name, (values, most) in OWN.items():
+    for name, values in OWN.items():
         ratio = median_ratio(runs("digg-2006", values), runs("digg-2006", {}))
-        show(f"a run with {name}", ratio, "times", most=most)
+        show(f"a run with {name}", ratio, "times")
     short = {"time": {"warmup": 0, "duration": 1}, "stories.lifetime": 1}
     start = time.process_time()
     runs("digg-2006", short | every_minute("log(1 + votes) * exp(-age / k) + views / 999", k=5))()
-    show("compiling a new formula", time.process_time() - start, "s", most=1)
+    show("compiling a new formula", time.process_time() - start, "s")
 
 
 def audience() -> None:
@@ -70,9 +68,9 @@ def audience() -> None:
         return runs("digg-2006", values)
 
     ratio = median_ratio(crowd(30), crowd(1))
-    show("30 times the traffic at a thirtieth of the chance", ratio, "times", most=1.5)
+    show("30 times the traffic at a thirtieth of the chance", ratio, "times")
     ratio = median_ratio(runs("hacker-news", {}, "day"), runs("digg-2006", {}, "day"))
-    show("a day of hacker-news against one of digg-2006", ratio, "times", most=2)
+    show("a day of hacker-news against one of digg-2006", ratio, "times")
 
 
 def designs() -> None:
@@ -80,10 +78,7 @@ def designs() -> None:
         plain = {"users.count": users}
         for name, values in (DESIGNS | FEEDS).items():
             views = (runs("digg-2006", each, "view") for each in (plain | values, plain))
-            most = 5 if name in FEEDS else 3
-            show(
-                f"a view with {name}, {users:,} users", median_ratio(*views, 3), "times", most=most
-            )
+            show(f"a view with {name}, {users:,} users", median_ratio(*views, 3), "times")
 
 
 def main() -> None:

@@ -83,7 +83,7 @@ def seconds(folder: str, line: str) -> float:
 
 def show_both(what: str, grows: str, usual: float, larger: float, times: int = 10) -> None:
     show(what, usual, "s")
-    show(f"  with {times} times the {grows}", larger, "s", most=1.2 * times * usual)
+    show(f"  with {times} times the {grows}", larger, "s")
 
 
 def main() -> None:

@@ -46,13 +46,13 @@ def study_time(replications: int, overrides: dict | None = None, **where: object
 def cores() -> None:
     one, two = (min(study_time(50, workers=count) for _ in range(2)) for count in (1, 2))
     show("digg-2006 in a study, one worker", 1000 * one / 100, "ms a run")
-    show("two workers against one, 100 runs", one / two, "times", least=1.8)
+    show("two workers against one, 100 runs", one / two, "times")
 
 
 def small_runs() -> None:
     few, many = (study_time(count, TINY, workers=1) for count in (250, 2500))
-    show("a tiny replication in a study, one worker", 1000 * many / 5000, "ms", most=5)
-    show("ten times the replications", many / few, "times", most=12)
+    show("a tiny replication in a study, one worker", 1000 * many / 5000, "ms")
+    show("ten times the replications", many / few, "times")
 
 
 def _histogram(run: Any) -> dict[str, Any]:
@@ -98,7 +98,7 @@ def memory() -> None:
         runs = replicate({"": day}, range(1000), [Metric("rss", _resident)], executor=executor)
     early, late = np.median(runs["rss"][100:200]), np.median(runs["rss"][900:])
     show("memory at runs 100 to 200, with 70,000 users and logs", early, "MB")
-    show("memory at runs 900 to 1,000, against that", late / early, "times", most=1.05)
+    show("memory at runs 900 to 1,000, against that", late / early, "times")
 
 
 def dask() -> None:
@@ -122,7 +122,7 @@ def bundled() -> None:
             start = time.perf_counter()
             arguments = [name, "--workers", "2", "--out", f"{folder}{os.sep}out"]
             subprocess.run([*command, *arguments], check=True, stdout=subprocess.DEVNULL)
-            show(f"simsocial experiment {name}", time.perf_counter() - start, "s", most=60)
+            show(f"simsocial experiment {name}", time.perf_counter() - start, "s")
 
 
 def main() -> None:

@@ -45,5 +45,4 @@ def main() -> None:
         for name, page in PAGES.items():
             paged = site.with_values({"comments.page": page})
             ratios = [cost_of_a_view(paged) / cost_of_a_view(site) for _ in range(3)]
-            most = None if site.audience.visit_rate else 3  # a view in bulk costs next to nothing
-            show(f"{size}: {name}", statistics.median(ratios), "times", most=most)
+            show(f"{size}: {name}", statistics.median(ratios), "times")

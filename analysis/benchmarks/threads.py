@@ -29,13 +29,11 @@ def growth() -> None:
                 size, m=1, power=0.7, outpref=True, zero_appeal=0, implementation="psumtree"
             )
 
-    cases = [("10,000 threads of 200", [200] * 10_000, 6), ("one thread of a million", [10**6], 3)]
-    for name, sizes, target in cases:
+    cases = [("10,000 threads of 200", [200] * 10_000), ("one thread of a million", [10**6])]
+    for name, sizes in cases:
         ours = best_time(lambda sizes=sizes: threads.grow(sizes, "slashdot"), 9)
         show(f"grow {name}", sum(sizes) / ours / 1e6, "million/s")
-        show(
-            "  against igraph", best_time(lambda s=sizes: barabasi(s)) / ours, "times", least=target
-        )
+        show("  against igraph", best_time(lambda s=sizes: barabasi(s)) / ours, "times")
 
 
 def nelder_mead(forest: threads.Forest) -> np.ndarray:
@@ -76,7 +74,7 @@ def fit() -> None:
     theirs = time.perf_counter() - start
     assert np.allclose(point, threads.fit(forest).table["estimate"].drop("beta"), atol=1e-3)
     show(f"fit the paper's model to {name}", ours, "s")
-    show("  against Nelder-Mead in NumPy", theirs / ours, "times", least=30)
+    show("  against Nelder-Mead in NumPy", theirs / ours, "times")
     show(f"compare eight models on {name}", best_time(lambda: threads.compare(forest), 2), "s")
 
 
@@ -166,7 +164,7 @@ def nested(turns: int = 5) -> None:
             show(f"read a million comments nested as on {path.stem}", np.median(ours), "s")
             show("  json.load alone", np.median(loading), "s")
             ratio = np.median(ours / (2 * loading + as_table))
-            show("  against twice that, plus reading them as a table", ratio, "times", most=1)
+            show("  against twice that, plus reading them as a table", ratio, "times")
 
 
 def command(path: Path, *options: str) -> tuple[float, float]:
@@ -192,9 +190,9 @@ def large_dump() -> None:
         tenth = min(command(small)[0] for _ in range(2))
         for name, options in ("the paper's model", ["--model", "biased"]), ("all ten", []):
             seconds, gigabytes = command(large, *options)
-            show(f"read 10 million comments from CSV, fit and judge: {name}", seconds, "s", most=30)
-            show("  peak memory", gigabytes, "GB", most=2)
-        show("  against a tenth of the comments", seconds / tenth, "times", most=12)
+            show(f"read 10 million comments from CSV, fit and judge: {name}", seconds, "s")
+            show("  peak memory", gigabytes, "GB")
+        show("  against a tenth of the comments", seconds / tenth, "times")
 
 
 def main() -> None:

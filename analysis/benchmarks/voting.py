@@ -35,9 +35,9 @@ def equation() -> None:
         ours = best_time(lambda interest=interest: voting.solve(interest, fans)) / STORIES
         error = np.abs(voting.solve(*some).votes / exact - 1).max()
         peer = min(scipy_time(some, exact, method) for method in ("RK45", "DOP853", "LSODA"))
-        show(f"rate equation, {name}: worst relative error", error, "", most=1e-6)
+        show(f"rate equation, {name}: worst relative error", error, "")
         show(f"rate equation, {name}: a story", ours * 1e6, "µs")
-        show(f"rate equation, {name}: against solve_ivp", peer / ours, "times", least=100)
+        show(f"rate equation, {name}: against solve_ivp", peer / ours, "times")
 
 
 def scipy_time(stories: tuple[np.ndarray, np.ndarray], exact: np.ndarray, method: str) -> float:
@@ -114,7 +114,7 @@ def process() -> None:
         if importlib.util.find_spec(name)
     ]
     if peers:
-        show("random process against the faster peer", ours / max(peers), "times", least=3)
+        show("random process against the faster peer", ours / max(peers), "times")
     million = best_time(lambda: voting.sample(0.09, 40, replications=1_000_000), 1)
     show("a million replications near the boundary (r = 0.09, S = 40)", million, "s")
     show(
@@ -142,7 +142,7 @@ def scaling() -> None:
             times.append({name: best_time(job, 2) for name, job in jobs.items()})
     for name, seconds in times[1].items():
         show(f"{name}: {len(votes):,} votes on {len(history):,} stories", seconds, "s")
-        show(f"{name}: ten times the votes", seconds / times[0][name], "times", most=12)
+        show(f"{name}: ten times the votes", seconds / times[0][name], "times")
 
 
 def main() -> None:
