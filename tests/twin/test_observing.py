@@ -140,6 +140,11 @@ def test_what_is_set_is_not_fitted_and_what_is_left_out_is_measured(snapshots):
         assert (site.interface.promotion.votes, site.interface.page_size) == (3, 15)
 
 
+def test_a_site_that_nobody_visits_is_refused(snapshots):
+    with pytest.raises(simsocial.InputError, match="nobody could vote"):
+        space_of(snapshots, {"interface.ranking": "hacker_news"}, {"audience.visit_rate": 0})
+
+
 def test_a_threshold_that_the_record_contradicts_is_not_kept_in_silence(snapshots):
     space = space_of(snapshots, {"interface.ranking": "newest", "interface.promotion.votes": 40})
     assert space.base.interface.promotion.votes == 3
