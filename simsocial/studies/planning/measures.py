@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from simsocial.errors import InputError
-from simsocial.metrics import METRICS, Metric, verdicts
+from simsocial.metrics import METRICS, Metric, vote_abuse
 from simsocial.metrics.built_in import BEST
 from simsocial.metrics.cohort import Cohort
 from simsocial.scenario.experiment_schema import unknown_metric
@@ -81,7 +81,7 @@ def check_observable(metric: Any) -> None:
         (metric in _OF_INTEREST or population == BEST, "the stories' true interest"),
         (metric in _OF_QUALITY, "the comments' true quality"),
         (metric == "taste_match", "the readers' true tastes"),
-        (population in (verdicts.TARGETS, verdicts.OTHERS), "to know which stories cheat"),
+        (population in (vote_abuse.TARGETS, vote_abuse.OTHERS), "to know which stories cheat"),
     ):
         if applies:
             raise InputError(
