@@ -154,8 +154,8 @@ def _compile(function: Function, cached: bool = True, **options: Any) -> Functio
     if dispatcher is not function:  # as it is under NUMBA_DISABLE_JIT
         callee = dispatcher
         if cached:  # a user's function may need its own machine code's environment, as to print
-            as_callee = options | {"no_cpython_wrapper": True, "pipeline_class": _CalleeCompiler}
-            callee = numba.njit(**as_callee)(function)
+            options |= {"no_cpython_wrapper": True, "pipeline_class": _CalleeCompiler}
+            callee = numba.njit(**options)(function)
         # Left alone, numba compiles a callee again for each constant and each width of integer.
         find, dispatcher.get_overload = callee.get_call_template, callee.get_overload
         dispatcher.get_call_template = lambda args, named: find(tuple(map(_widest, args)), named)
@@ -184,7 +184,7 @@ class _CalleeLibrary(JITCodeLibrary):
     @property
     def codegen(self) -> Any:
         """Without machine code, there is nowhere to note the function's environment."""
-        codegen = copy.copy(self._codegen)
+        codegen: Any = copy.copy(self._codegen)
         codegen.set_env = lambda name, environment: None
         return codegen
 
