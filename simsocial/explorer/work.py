@@ -21,7 +21,7 @@ from simsocial.scenario.experiment import Experiment
 from simsocial.scenario.experiment_schema import BASELINE
 from simsocial.studies.experiments.controls import Controls
 from simsocial.studies.experiments.live import follow, run_ahead
-from simsocial.studies.experiments.recording import Recording, in_other_worlds
+from simsocial.studies.experiments.recording import Life, Recording, in_other_worlds
 from simsocial.studies.horizon import Horizon
 
 Regions = dict[str, str]
@@ -88,7 +88,11 @@ def record(setup: Setup, scenario: Scenario, seed: int, tell: Tell) -> None:
 def follow_story(setup: Setup, runs: Mapping[str, Recording], number: int, tell: Tell) -> None:
     """Tell the `Regions` of a story's life in each design, and then of its other worlds."""
     _give_way()
-    lives = {name: run.life(number) for name, run in runs.items() if number in run.stories.index}
+    lives = {
+        name: Life.of(inputs_of(setup).design(run.scenario), run.seed, number)
+        for name, run in runs.items()
+        if number in run.stories.index
+    }
     tell({"story": story.lives(number, lives, runs), "worlds": story.worlds(None)})
     sites, seed = {name: runs[name].scenario for name in lives}, next(iter(runs.values())).seed
     with _Runner(setup, tell) as runner:
@@ -110,5 +114,5 @@ def rehearse(setup: Setup, experiment: Experiment) -> None:
     for ranking in ("hacker_news", {"kind": "formula", "score": "votes"}):
         warm_up([inputs.design(tiny.with_values({"interface.ranking": ranking}))], set())
     Controls(inputs.design(tiny)).of([0])
-    run = Recording.of(inputs.design(tiny), 0)
-    story.lives(0, {BASELINE: run.life(0)}, {BASELINE: run})
+    design = inputs.design(tiny)
+    story.lives(0, {BASELINE: Life.of(design, 0, 0)}, {BASELINE: Recording.of(design, 0)})

@@ -11,13 +11,17 @@ from simsocial.metrics import METRICS
 from simsocial.running import Runner
 from simsocial.running.inputs import Inputs
 from simsocial.studies import run_experiment
-from simsocial.studies.experiments.recording import Recording, in_other_worlds
+from simsocial.studies.experiments.recording import Life, Recording, in_other_worlds
 from simsocial.studies.variance.result import seeds_of
 from tests.explorer.sites import VOTES, typed
 
 
 def recording(site, values=None):
     return Recording.of(Inputs().design(site.with_values(values or {})), 3)
+
+
+def life_of(run, number):
+    return Life.of(Inputs().design(run.scenario), run.seed, number)
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +40,10 @@ def test_a_page_is_the_list_that_the_site_had_at_that_hour(run):
 
 def test_a_life_ends_at_the_storys_counts_and_passes_through_its_ranks(run):
     row = next(run.page("front", 30).iloc[3:].itertuples())
-    life, final = run.life(row.story), simsocial.simulate(run.scenario, 3).stories.loc[row.story]
+    life, final = (
+        life_of(run, row.story),
+        simsocial.simulate(run.scenario, 3).stories.loc[row.story],
+    )
     assert life.votes["simulated"].iloc[[0, -1]].tolist() == [1, final["votes"]]
     assert life.thread.comments == final["comments"]
     assert life.ranks.loc[np.isclose(life.ranks["age"], row.age), "rank"].tolist() == [4]
@@ -44,13 +51,13 @@ def test_a_life_ends_at_the_storys_counts_and_passes_through_its_ranks(run):
 
 def test_the_rate_equation_is_drawn_only_where_it_applies(run):
     runs = {"baseline": run, "ranked": recording(run.scenario, {"interface.ranking": "reddit_hot"})}
-    lives = {name: each.life(60) for name, each in runs.items()}
+    lives = {name: life_of(each, 60) for name, each in runs.items()}
     assert ["equation" in life.votes for life in lives.values()] == [True, False]
     assert "It applies only to “Baseline”" in story.lives(60, lives, runs)
 
 
 def test_other_worlds_keep_the_story_and_change_its_readers(run):
-    best = run.stories["votes"].idxmax()
+    best = run.stories["interest"].idxmax()
     with Runner(workers=1) as runner:
         fates = in_other_worlds(runner, {"": run.scenario}, 3, best)[""]
     first = simsocial.simulate(run.scenario, seeds_of(3, "world", 1)).stories.loc[best]
@@ -74,7 +81,7 @@ def test_the_same_stories_and_readers_are_claimed_only_if_true(run, values, alik
 def test_a_catalogue_has_pages_and_stories_too():
     runs = {"baseline": recording(simsocial.load_scenario("musiclab"))}
     assert "Story" in pages.side_by_side(runs, [], "nowhere", np.inf, np.nan)
-    assert "Story 3" in story.lives(3, {"baseline": runs["baseline"].life(3)}, runs)
+    assert "Story 3" in story.lives(3, {"baseline": life_of(runs["baseline"], 3)}, runs)
 
 
 @pytest.mark.parametrize(

@@ -22,49 +22,30 @@ PLACES = 60  # of each list
 WORLDS = 20
 _MOST_SNAPSHOTS = 1_000
 _AGES = 160
-_STORIES = ["submitted_at", "interest", "fan_interest", "submitter_fans", "votes", "comments"]
-_STORIES += ["promoted_at", "first_page_at", "first_page_hours"]
 
 
 @dataclass(frozen=True, eq=False)
 class Recording:
-    """What is needed of a run. Its size does not grow with the network."""
+    """A run's lists while its cohort is submitted. It takes about a megabyte."""
 
     scenario: Scenario
     seed: int
     step: float
     """The hours between two snapshots."""
     stories: pd.DataFrame
-    """Those that lived a whole life, by number. `top` is the share with at least its interest."""
+    """`submitted_at` and `interest`, by number, of the stories that lived a whole life."""
     snapshots: pd.DataFrame
-    votes: pd.DataFrame
-    comments: pd.DataFrame
-    parameters: voting.Parameters | None
-    """The rate equation's values as measured in this run. None if the site is outside it."""
 
     @classmethod
     def of(cls, design: Design, seed: int) -> Self:
-        scenario = design.scenario
-        step = 0.5 * math.ceil(2 * scenario.end / _MOST_SNAPSHOTS)
-        record = Record(snapshots=min(step, scenario.end), top=PLACES)
-        run = replace(design, scenario=scenario.model_copy(update={"record": record})).simulate(
-            seed
-        )
-        stories = run.stories[_STORIES]
-        stories = stories.assign(
-            top=stories["interest"].rank(method="max", ascending=False, pct=True)
-        )
-        holds = not outside_the_equation(scenario)
-        return cls(
-            scenario,
-            seed,
-            min(step, scenario.end),
-            stories[stories["submitted_at"] <= scenario.time.warmup + scenario.time.duration],
-            run.snapshots,
-            run.votes[["story", "time"]].astype({"story": np.int32, "time": np.float32}),
-            run.comments[["story", "parent"]].astype(np.int32),
-            measured_parameters(run, fan_growth(run)) if holds else None,
-        )
+        run, step = _recorded(design, seed, logs=False)
+        time = design.scenario.time
+        stories = run.stories[["submitted_at", "interest"]]
+        stories = stories[stories["submitted_at"] <= time.warmup + time.duration]
+        kept = run.snapshots["time"].between(time.warmup - step, time.warmup + time.duration + step)
+        snapshots = run.snapshots[kept].reset_index(drop=True)
+        small = dict.fromkeys(["rank", "story", "votes", "comments"], np.int32)
+        return cls(design.scenario, seed, step, stories, snapshots.astype(small))
 
     @property
     def hours(self) -> tuple[float, float]:
@@ -82,42 +63,49 @@ class Recording:
         submitted = self.stories["submitted_at"].reindex(rows["story"]).to_numpy()
         return rows.assign(age=moment - submitted).dropna(subset="age")
 
-    def life(self, story: int) -> "Life":
-        """What happened to one of its `stories`."""
-        row = self.stories.loc[[story]]
-        start = row["submitted_at"].item()
-        span = (
-            self.scenario.end if self.scenario.stories.catalogue else self.scenario.stories.lifetime
-        )
-        ages = span * np.linspace(0, 1, _AGES) ** 2
-        times = self.votes["time"].to_numpy()[self.votes["story"].to_numpy() == story]
-        counts = np.searchsorted(times, (start + ages).astype(np.float32), "right")
-        votes = pd.DataFrame({"age": ages, "simulated": counts})
-        if self.parameters is not None:
-            expected = voting.solve_curves(
-                hours=ages, parameters=self.parameters, **story_inputs(row)
-            )
-            votes["equation"] = np.ravel(expected.votes)
-        places = self.snapshots.query("story == @story and page == 'front'")
-        ranks = pd.Series(places["rank"].to_numpy(float), np.rint(places["time"] / self.step))
-        steps = np.arange(math.ceil(start / self.step), (start + span) / self.step)
-        ranks = pd.DataFrame(
-            {"age": steps * self.step - start, "rank": ranks.reindex(steps).to_numpy()}
-        )
-        parents = self.comments["parent"][self.comments["story"] == story]
-        return Life(row.iloc[0], votes, ranks, Forest.from_parents([parents]))
-
 
 class Life(NamedTuple):
     """One story in one design."""
 
     facts: pd.Series
-    """Its row of the recording's `stories`."""
+    """Its row of the run's stories, and as `top` the share of them with at least its interest."""
     votes: pd.DataFrame
     """By age: `simulated`, and where it applies the rate `equation`."""
     ranks: pd.DataFrame
     """By age: its `rank` on the front list, or NaN while it is not in the first `PLACES`."""
     thread: Forest
+
+    @classmethod
+    def of(cls, design: Design, seed: int, story: int) -> Self:
+        """From the same run as the `Recording` of that seed, made again with its logs."""
+        (run, step), scenario = _recorded(design, seed, logs=True), design.scenario
+        row = run.stories.loc[[story]]
+        row = row.assign(top=(run.stories["interest"] >= row["interest"].item()).mean())
+        start = row["submitted_at"].item()
+        span = scenario.end if scenario.stories.catalogue else scenario.stories.lifetime
+
+        ages = span * np.linspace(0, 1, _AGES) ** 2
+        counts = np.searchsorted(run.votes_on([story], ["time"])["time"], start + ages, "right")
+        votes = pd.DataFrame({"age": ages, "simulated": counts})
+        if not outside_the_equation(scenario):
+            measured = measured_parameters(run, fan_growth(run))
+            expected = voting.solve_curves(hours=ages, parameters=measured, **story_inputs(row))
+            votes["equation"] = np.ravel(expected.votes)
+
+        places = run.snapshots.query("story == @story and page == 'front'")
+        held = pd.Series(places["rank"].to_numpy(float), np.rint(places["time"] / step))
+        steps = np.arange(math.ceil(start / step), (start + span) / step)
+        ranks = pd.DataFrame({"age": steps * step - start, "rank": held.reindex(steps).to_numpy()})
+        parents = run.comments_on([story], ["parent"])["parent"]
+        return cls(row.iloc[0], votes, ranks, Forest.from_parents([parents]))
+
+
+def _recorded(design: Design, seed: int, logs: bool) -> tuple["site.Run", float]:
+    """A run with snapshots, which change nothing in it, and the hours between them."""
+    end = design.scenario.end
+    step = min(0.5 * math.ceil(2 * end / _MOST_SNAPSHOTS), end)
+    scenario = design.scenario.model_copy(update={"record": Record(snapshots=step, top=PLACES)})
+    return replace(design, scenario=scenario).simulate(seed, logs=logs), step
 
 
 def in_other_worlds(
