@@ -113,8 +113,7 @@ def memory(site: str) -> None:
                 timed(tab, ["pairs"], do="control", name=key, text=str(value * 2))
                 rest(server)
                 sizes[number] = server.memory_info().rss / 1e6
-    for number, size in sizes.items():
-        show(f"{site}: memory after {number} changes", size, "MB")
+                show(f"{site}: memory after {number} changes", sizes[number], "MB")
     show(f"{site}: the last over the first", sizes[MANY_CHANGES] / sizes[20], "times")
 
 

@@ -54,11 +54,13 @@ def make_app(openings: dict[str, Opening], jobs: Jobs, setup: work.Setup, port: 
 
         await socket.accept()
         with contextlib.closing(Tab(openings, jobs, setup, send)) as tab:
-            try:
-                async for text in socket.iter_text():
-                    await tab.receive(Message.model_validate_json(text))
-            except (ValidationError, KeyError):  # which is raised for bytes in place of text
-                await socket.close(1003)
+            while (event := await socket.receive())["type"] == "websocket.receive":
+                try:
+                    message = Message.model_validate_json(event.get("text") or "")
+                except ValidationError:
+                    return await socket.close(1003)
+                await tab.receive(message)
+        return None
 
     def plan_of(request: Request) -> Plan:
         state, _ = read_address(request.url.query, openings)

@@ -57,7 +57,7 @@ class Control:
     """Its unit and its limits."""
     value: str
     original: str | None = None
-    """The text that leaves the site as it is. None if the site has no such key."""
+    """The text that takes the change back. None if the site has no such key."""
     choices: Mapping[str, str] = field(default_factory=dict)
     slider: tuple[float, float, float, float] | None = None
     """The least value, the greatest, the step and the present one."""
@@ -89,7 +89,10 @@ def controls_of(state: State) -> dict[str, Control]:
     sides = {key: side for side in ("both", "new") for key in group(state.written, side)}
     typed = {key: state.written[f"{side}.{key}"] for key, side in sides.items()}
     site = state.plan.edited
-    original = {it.key: it for it in _walk(STRICT, state.opening.scenario.to_data(), "", {})}
+    unchanged = {  # what a control goes back to without its entry
+        side: {it.key: it for it in _walk(STRICT, each.to_data(), "", {})}
+        for side, each in [("both", state.opening.scenario), ("new", state.plan.baseline)]
+    }
     absent = [each for each in ABSENCES if not site.users.classes and each.holds(site)]
     found = {each.key: each for each in _walk(STRICT, site.to_data(), "", typed)}
     for key in [key for key in typed if key not in found]:  # from an address or a kept design
@@ -98,7 +101,7 @@ def controls_of(state: State) -> dict[str, Control]:
         lacks = (
             it for it in absent for idle in it.idle if split(key)[: len(split(idle))] == split(idle)
         )
-        before = original.get(key)
+        before = unchanged[sides.get(key, "new")].get(key)
         if before and any(
             related(split(it)[:-1], split(key))
             for it in typed

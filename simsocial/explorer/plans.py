@@ -12,6 +12,7 @@ from simsocial.scenario import Scenario, dump_yaml
 from simsocial.scenario.documents import read_value
 from simsocial.scenario.experiment import Experiment, load_experiment
 from simsocial.scenario.experiment_schema import BASELINE, unknown_metric
+from simsocial.scenario.horizon import HORIZON
 from simsocial.scenario.keys import split
 
 UNUSED = ("description", "record")
@@ -90,6 +91,8 @@ def make_plan(opening: Opening, entries: Entries) -> Plan:
     keys |= {key: value for key, value in opening.keys.items() if key not in keys}
     if entries.get("lengthen") == "no":
         keys["lengthen"] = []
+    elif entries.get("lengthen") == "yes" and keys.get("lengthen") == []:
+        keys["lengthen"] = list(HORIZON)
     experiment = load_experiment(keys, known_metrics=METRICS)
     keys["replications"] = pairs = experiment.plan.most_replications
 

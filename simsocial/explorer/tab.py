@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import functools
+import logging
 import math
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, Literal
@@ -38,6 +39,14 @@ class Message(BaseModel, extra="forbid"):
     text: str = ""
 
 
+def _explained(error: Exception) -> str:
+    """What to show of an error. One that is not the user's is logged too."""
+    if isinstance(error, InputError):
+        return str(error)
+    logging.getLogger(__name__).error("The explorer failed.", exc_info=error)
+    return f"The explorer failed: {type(error).__name__}: {error}"
+
+
 class Tab:
     """A page's side of the server. Tabs share nothing but finished runs."""
 
@@ -65,6 +74,14 @@ class Tab:
         self._cancel(*self._tasks)
 
     async def receive(self, message: Message) -> None:
+        try:
+            await self._respond(message)
+        except Exception as error:  # were the socket to drop, the page would send the same again
+            self.close()
+            self._state = None
+            await self._send({"fatal": _explained(error)})
+
+    async def _respond(self, message: Message) -> None:
         before, looked, notice = self._state, self._view, ""
         if before is None and message.do != "open":
             return None
@@ -72,7 +89,7 @@ class Tab:
             self._apply(message)
         except InputError as error:
             if self._state is None:
-                return await self._send({"fatal": str(error)})
+                raise
             notice = str(error)
         state, view = self.state, self._view
         news: dict[str, Any] = {"address": address(state, view), "regions": {}, "stale": []}
@@ -137,8 +154,8 @@ class Tab:
         async def guarded() -> None:
             try:
                 await job
-            except InputError as error:
-                await self._send({"regions": self._failed(name, str(error))})
+            except Exception as error:
+                await self._send({"regions": self._failed(name, _explained(error))})
 
         self._cancel(name)
         self._tasks[name] = asyncio.create_task(guarded())
@@ -191,7 +208,12 @@ class Tab:
 
         names = [BASELINE, *filter(None, [self._shown])]
         sites = [experiment.arms[name].scenario.with_values(horizon.values) for name in names]
-        self._runs = dict(zip(names, await asyncio.gather(*map(recording, sites)), strict=True))
+        tasks = [asyncio.create_task(recording(site)) for site in sites]
+        try:
+            self._runs = dict(zip(names, await asyncio.gather(*tasks), strict=True))
+        finally:
+            for task in tasks:  # if one has failed
+                task.cancel()
         await self._send({"regions": self._pages()})
         self._start("story", self._story())
 

@@ -35,7 +35,7 @@ def forest_plot(result: ExperimentResult, arm: str | None = None) -> Chart | Non
     A filled mark stands after Holm's correction. A metric whose baseline is 0 is left out.
     """
     arm = _one_of(arm, list(result.designs)[1:], "arm")
-    every = _with_relative_doubt(result)
+    every = with_relative_doubt(result)
     effects = every[(every["arm"] == arm) & (every["baseline"].abs() > 0)]
     if effects.empty:
         return None
@@ -59,7 +59,7 @@ def forest_plot(result: ExperimentResult, arm: str | None = None) -> Chart | Non
     return figure
 
 
-def _with_relative_doubt(result: ExperimentResult) -> pd.DataFrame:
+def with_relative_doubt(result: ExperimentResult) -> pd.DataFrame:
     """The effects, with the range of the settings' percentages in place of the interval with doubt.
 
     Settings differ in their levels, so that interval as a share of the base's could be many times

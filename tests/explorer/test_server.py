@@ -97,6 +97,32 @@ def test_a_change_is_answered_with_pages_a_story_and_its_worlds(fork, site_file,
     assert "Story 60" in seen["story"]
 
 
+@pytest.mark.parametrize("broken", ["views.answer.begun", "views.pages.side_by_side"])
+def test_a_fault_of_ours_is_logged_and_shown(port, broken, monkeypatch, caplog):
+    monkeypatch.setattr(f"simsocial.explorer.{broken}", lambda *_: {}["oops"])
+    with tab(port) as page:
+        page.send(json.dumps({"do": "open"}))
+        while "The explorer failed: KeyError" not in page.recv(60):
+            pass
+    assert "oops" in caplog.text
+
+
+def test_a_recording_that_fails_ends_the_other(port, monkeypatch, tmp_path):
+    def record(setup, scenario, seed, tell):
+        if scenario.interface.promotion.votes == 9:
+            (tmp_path / str(os.getpid())).touch()
+            time.sleep(100)
+        eventually(lambda: list(tmp_path.iterdir()))
+        raise InputError("It broke.")
+
+    monkeypatch.setattr("simsocial.explorer.work.record", record)
+    with tab(port) as page:
+        page.send(json.dumps({"do": "open", "text": f"?new.{VOTES}=9&pairs=2"}))
+        while "It broke." not in page.recv(60):
+            pass
+        eventually(lambda: not psutil.pid_exists(int(next(tmp_path.iterdir()).name)), 10)
+
+
 def test_a_port_in_use_is_an_error_only_if_it_was_asked_for(monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         monkeypatch.setattr(launch, "PORT", port := taken.getsockname()[1])

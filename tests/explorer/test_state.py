@@ -64,6 +64,7 @@ def test_a_bad_value_gets_a_files_message_and_loses_nothing(state, site_file):
     control = controls_of(bad)[VOTES]
     assert (control.value, control.error) == ("1,000", str(in_a_file.value))
     assert bad.plan.keys == good.plan.keys
+    assert "Still using <b>9</b>" in panel.regions(bad, {}, "", "", "")["controls"]
     later = typed(bad, "interface.page_size", "20")
     assert later.plan.edited.interface.page_size == 20
     assert controls_of(later)[VOTES].value == "1,000"
@@ -107,6 +108,18 @@ def test_time_changes_in_every_design_and_a_blank_is_none(state):
 def test_lengthening_can_be_turned_off(state):
     assert state.plan.experiment.free_keys
     assert not state.edited({"lengthen": "no"}).plan.experiment.free_keys
+
+
+def test_lengthening_that_a_file_turned_off_shows_so_and_can_be_turned_on(site_file):
+    state = State.of(open_source({"base": str(site_file), "arms": {"a": {}}, "lengthen": []}), {})
+    assert 'data-name="lengthen" data-value="no"' in panel.regions(state, {}, "", "", "")["tools"]
+    assert state.edited({"lengthen": "yes"}).plan.experiment.free_keys
+
+
+def test_a_design_can_have_the_sites_own_value_where_the_baseline_has_another(state):
+    both = state.edited({f"both.{VOTES}": "3", f"new.{VOTES}": "9"})
+    assert controls_of(both)[VOTES].original == "3"
+    assert typed(both, VOTES, "6").plan.edited.interface.promotion.votes == 6
 
 
 def test_a_slider_keeps_its_range_as_it_moves(state):

@@ -13,6 +13,7 @@ from simsocial.running.inputs import Inputs
 from simsocial.studies import run_experiment
 from simsocial.studies.experiments.recording import Life, Recording, in_other_worlds
 from simsocial.studies.variance.result import seeds_of
+from simsocial.studies.wording import change
 from tests.explorer.sites import VOTES, typed
 
 
@@ -91,7 +92,7 @@ def test_a_catalogue_has_pages_and_stories_too():
         ("first_page_age", {}, "Worse", ""),
         ("vote_gini", {}, "Higher", ""),
         ("mean_votes", {"baseline": 1000}, "Better", "by under 1%"),
-        ("mean_votes", {"baseline": 1000, "doubt_low": 1, "doubt_high": 50}, "Better", ""),
+        ("mean_votes", {"baseline": 1000, "range_low": 1, "range_high": 50}, "Better", ""),
         ("mean_votes", {"significant": False}, "Not clear", ""),
         ("mean_votes", {"significant": False, "changed_pairs": 0}, "No change", ""),
         ("mean_votes", {"doubt_low": -1, "doubt_high": 5}, "In doubt", ""),
@@ -111,6 +112,30 @@ def test_the_axis_of_effects_holds_them_all_and_has_a_scale(shares):
     assert all(scale.low < share < scale.high for share in np.nan_to_num(shares))
     assert 0 in scale.ticks
     assert len(scale.ticks) > 1
+
+
+@pytest.mark.parametrize("text", ["abc", "2.5"])
+def test_the_invitation_goes_by_the_value_in_force(state, text):
+    assert "Ask for 9 votes in place of 6" in answer.begun(typed(state, VOTES, text))["answer"]
+
+
+def test_equal_interests_are_not_ranked(run):
+    runs = {
+        "baseline": recording(run.scenario, {"stories.interest": {"kind": "fixed", "value": 0.1}})
+    }
+    assert "is 10%." in story.lives(60, {"baseline": life_of(runs["baseline"], 60)}, runs)
+
+
+def test_the_band_is_the_range_of_the_settings_own_percentages(state):
+    entries = {"pairs": "3", "lengthen": "no", "doubt.users.visit_rate": "[5, 200]"}
+    asked = typed(state, VOTES, "9").edited(entries).plan.experiment
+    result = run_experiment(asked, workers=1)
+    shares = result.setting_effects.query("setting > 0 and metric == 'mean_votes'")["relative"]
+    ends = [change(METRICS["mean_votes"], share, 1) for share in (shares.min(), shares.max())]
+    assert (
+        f"plausible settings: </span>{' to '.join(ends)}<"
+        in answer.regions(asked, result)["answer"]
+    )
 
 
 def test_no_number_comes_before_the_word_that_other_settings_are_unchecked(state):

@@ -12,7 +12,12 @@ from simsocial.explorer.controls import controls_of
 from simsocial.explorer.state import State
 from simsocial.explorer.views.rendering import render
 from simsocial.metrics import Metric, spoken
-from simsocial.report.experiment_figures import metric_title, response_curve, settings_plot
+from simsocial.report.experiment_figures import (
+    metric_title,
+    response_curve,
+    settings_plot,
+    with_relative_doubt,
+)
 from simsocial.scenario.experiment import Experiment
 from simsocial.studies.experiments.doubts import chance_text
 from simsocial.studies.experiments.looks import Look
@@ -104,7 +109,7 @@ class Row(NamedTuple):
         chance, look = getattr(self.effect, "chance_better", math.nan), self.verdict[1]
         if look == "doubt":
             return "" if math.isnan(chance) else f"chance of better: {chance_text(chance)}"
-        sizes = [self.share(end) for end in ("low", "high", "doubt_low", "doubt_high")]
+        sizes = [self.share(end) for end in ("low", "high", "range_low", "range_high")]
         largest = max((abs(size) for size in sizes if size is not None), default=math.inf)
         return "by under 1%" if look != "open" and largest < _SLIGHT else ""
 
@@ -135,14 +140,18 @@ def regions(asked: Experiment, found: Look | ExperimentResult) -> dict[str, str]
     others, most = len(asked.doubt.others), asked.plan.most_replications
     doubted = "depends" in found.effects
     metrics = spoken(found.metrics, found.experiment.scenarios().values())
-    effects = found.effects[found.effects["metric"].isin([each.name for each in metrics])]
+    effects = found.effects
+    if result and doubted:
+        ends = with_relative_doubt(result)
+        effects = effects.assign(range_low=ends["doubt_low"], range_high=ends["doubt_high"])
+    effects = effects[effects["metric"].isin([each.name for each in metrics])]
     groups = {
         metric: [
             Row(it, metric, not result) for it in effects.itertuples() if it.metric == metric.name
         ]
         for metric in metrics
     }
-    columns = ["difference", *(["low", "high", "doubt_low", "doubt_high"] if result else [])]
+    columns = ["difference", *(["low", "high", "range_low", "range_high"] if result else [])]
     shares = effects.filter(columns).div(effects["baseline"].where(effects["baseline"] > 0), axis=0)
     findings = found.findings
     html = render(
@@ -205,7 +214,8 @@ def _ideas(state: State) -> list[tuple[str, str, str]]:
         )
     elif "interface.ranking.kind" in has:
         ideas.append(("Show the newest stories first", "interface.ranking.kind", "newest"))
-    if (votes := int(has.get("interface.promotion.votes", 0))) > 1:
+    votes = getattr(state.plan.edited.interface.promotion, "votes", 0)
+    if "interface.promotion.votes" in has and votes > 1:
         more = math.ceil(1.5 * votes)
         ideas.append(
             (f"Ask for {more} votes in place of {votes}", "interface.promotion.votes", str(more))

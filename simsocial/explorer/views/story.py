@@ -33,6 +33,7 @@ def lives(number: int, found: Mapping[str, Life], runs: Mapping[str, Recording])
         submitted=moment(facts["submitted_at"]),
         appeal=words.percent(facts["interest"]),
         top=max(math.ceil(100 * facts["top"]), 1),
+        lags=bool(facts["behind"] > 0.5),
         fans=int(facts["submitter_fans"]),
         alike=is_alike(runs),
         lives=named,

@@ -68,7 +68,7 @@ class Life(NamedTuple):
     """One story in one design."""
 
     facts: pd.Series
-    """Its row of the run's stories, and as `top` the share of them with at least its interest."""
+    """Its row, and the shares with at least (`top`) and over (`behind`) its interest."""
     votes: pd.DataFrame
     """By age: `simulated`, and where it applies the rate `equation`."""
     ranks: pd.DataFrame
@@ -80,7 +80,8 @@ class Life(NamedTuple):
         """From the same run as the `Recording` of that seed, made again with its logs."""
         (run, step), scenario = _recorded(design, seed, logs=True), design.scenario
         row = run.stories.loc[[story]]
-        row = row.assign(top=(run.stories["interest"] >= row["interest"].item()).mean())
+        others, own = run.stories["interest"], row["interest"].item()
+        row = row.assign(top=(others >= own).mean(), behind=(others > own).mean())
         start = row["submitted_at"].item()
         span = scenario.end if scenario.stories.catalogue else scenario.stories.lifetime
 
