@@ -123,18 +123,6 @@ invoke: Any = _invoke
 
 
 @intrinsic
-def _trailing_zeros(typing_context: Any, bits: Any) -> Any:
-    def count(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.cttz(args[0], context.get_constant(numba.boolean, False))
-
-    return numba.int64(numba.int64), count
-
-
-trailing_zeros: Any = _trailing_zeros
-"""`trailing_zeros(bits)` is the place of the lowest bit that is set."""
-
-
-@intrinsic
 def _likely(typing_context: Any, condition: Any) -> Any:
     def expect(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         shape = ir.FunctionType(args[0].type, [args[0].type] * 2)

@@ -97,4 +97,4 @@ def test_digg_2006_meets_the_papers_figures():
 def test_the_seeded_baseline_has_not_changed():
     """A change detector, and no evidence that the numbers are right."""
     totals = simulate(small(), 1).stories[["views", "votes", "comments"]].sum()
-    assert totals.tolist() == [81876, 14779, 2476]
+    assert totals.tolist() == [83687, 14865, 2499]

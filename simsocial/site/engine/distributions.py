@@ -6,12 +6,9 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
-from simsocial.jit import inline, jit, trailing_zeros
-from simsocial.streams import draw, exponential, uniform
+from simsocial.jit import inline, jit
+from simsocial.streams import draw, exponential
 from simsocial.structs import Struct
-
-_OCCUPIED = 0.25  # the chance that a cell of `next_arrival` has an arrival
-_CELL = -math.log(1 - _OCCUPIED)
 
 
 class Discrete(Struct):
@@ -130,24 +127,19 @@ def arrivals(intensity: Intensity, key: int, end: float) -> NDArray[np.float64]:
 def next_arrival(intensity: Intensity, key: int, now: float) -> float:
     """The first time after `now` in the Poisson process that `key` stands for.
 
-    The process has no memory, so it can be drawn afresh in each cell of expected count, and the
-    answer needs neither the earlier arrivals nor any state. Two words of random bits say which of
-    64 cells have an arrival.
+    The process is drawn afresh within each unit of expected count. It has no memory, so that is
+    exact, and the answer needs neither the earlier arrivals nor any state.
     """
-    cell = int(count_at(intensity, now) / _CELL)
+    count = count_at(intensity, now)
+    cell = int(count)
+    cell_key, number, offset = draw(key, cell), 0, 0.0
     while True:
-        word = draw(key, cell >> 6)
-        ahead = word & draw(word, -1) & -1 << (cell & 63)
-        if not ahead:
-            cell = (cell | 63) + 1
-            continue
-        cell = cell & -64 | trailing_zeros(ahead)
-        cell_key, number = draw(word, cell), 0
-        offset = -math.log(1 - _OCCUPIED * uniform(cell_key, 0))  # given that it is within the cell
-        while offset < _CELL:
-            time = time_of(intensity, cell * _CELL + offset)
-            if time > now:
+        offset += exponential(cell_key, number)
+        number += 1
+        if offset >= 1:
+            cell += 1
+            cell_key, number, offset = draw(key, cell), 0, 0.0
+        elif cell + offset > count:
+            time = time_of(intensity, cell + offset)
+            if time > now:  # rounding could otherwise give the present check again
                 return time
-            number += 1
-            offset += exponential(cell_key, number)
-        cell += 1
