@@ -15,7 +15,7 @@ import threading
 import time
 import traceback
 import warnings
-from collections.abc import AsyncGenerator, Callable
+from collections.abc import AsyncGenerator, Callable, Iterator
 from multiprocessing.connection import Connection
 from typing import Any, NamedTuple
 
@@ -87,7 +87,7 @@ class Jobs:
         ours, theirs = context.Pipe(duplex=False)
         task = work if self._fork else cloudpickle.dumps(work)
         process = context.Process(target=_perform, args=(task, theirs, os.getpid()))
-        with self._lock, theirs, warnings.catch_warnings():
+        with self._lock, theirs, warnings.catch_warnings(), _interrupts_held():
             if self._closed:
                 raise InputError("The explorer has been stopped.")
             warnings.filterwarnings("ignore", ".*use of fork", DeprecationWarning)
@@ -105,6 +105,24 @@ class Jobs:
                     with contextlib.suppress(psutil.NoSuchProcess):
                         each.kill()
             process.join()
+
+
+@contextlib.contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Keep SIGINT from a new job until it has its own handler.
+
+    With the server's handler, which a fork inherits, cancelling the job would end the server.
+    """
+    _mask_interrupts(True)
+    try:
+        yield
+    finally:
+        _mask_interrupts(False)
+
+
+def _mask_interrupts(masked: bool) -> None:
+    if hasattr(signal, "pthread_sigmask"):
+        signal.pthread_sigmask(signal.SIG_BLOCK if masked else signal.SIG_UNBLOCK, [signal.SIGINT])
 
 
 def _family(process: Any) -> list[psutil.Process]:
@@ -152,6 +170,7 @@ def _perform(work: Any, pipe: Connection, server: int) -> None:
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
         threading.Thread(target=die_with, args=(server,), daemon=True).start()
         gc.freeze()
+        _mask_interrupts(False)
         try:
             (work if callable(work) else cloudpickle.loads(work))(tell)
             end = _End()

@@ -7,6 +7,8 @@ import json
 import os
 import signal
 import socket
+import subprocess
+import sys
 import time
 
 import psutil
@@ -188,3 +190,30 @@ def test_a_job_that_is_silent_or_large_or_dead_says_so(monkeypatch):
     monkeypatch.setattr(jobs, "MOST_SILENCE", 0.1)
     with pytest.raises(InputError, match=r"Too large to explore.*seconds"):
         told_by(lambda tell: time.sleep(100))
+
+
+CANCELLING = """
+import asyncio, time
+from simsocial.cli import interrupt
+from simsocial.explorer.jobs import Jobs
+
+async def main():
+    for _ in range(30):
+        task = asyncio.ensure_future(anext(jobs.run(lambda tell: time.sleep(5))))
+        await asyncio.sleep(0)
+        task.cancel()
+    await asyncio.sleep(1)
+
+interrupt.watch()
+jobs = Jobs()
+asyncio.run(main())
+jobs.close()
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="jobs are forked on Linux only")
+def test_cancelling_a_job_as_it_starts_does_not_interrupt_the_server():
+    """Its one core lets the server signal each job before that has run at all."""
+    pinned = f"import os; os.sched_setaffinity(0, [{min(os.sched_getaffinity(0))}])" + CANCELLING
+    done = subprocess.run([sys.executable, "-c", pinned], capture_output=True, timeout=120)
+    assert (done.returncode, done.stderr) == (0, b"")
