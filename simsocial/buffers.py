@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 _SMALL = 2**18  # bytes; the C library reuses such blocks itself
-_MOST_KEPT = 2**29  # bytes, of which those that were never written take no memory
+_MOST_KEPT = 2**28  # bytes, of which those that were never written take no memory
 _LINE = 64
 
 _spare: collections.deque[NDArray[np.uint8]] = collections.deque()
@@ -57,7 +57,7 @@ def _take(length: int) -> NDArray[np.uint8]:
 
 
 def _keep(block: NDArray[np.uint8]) -> None:
-    if len(block) <= _MOST_KEPT // 2:
+    if len(block) <= _MOST_KEPT // 4:
         _spare.append(block)
         with contextlib.suppress(IndexError):
             while sum(map(len, _spare.copy())) > _MOST_KEPT:

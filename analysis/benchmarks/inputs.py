@@ -98,11 +98,11 @@ def small_jobs() -> None:
 
 def edge_lists(folder: Path) -> None:
     path, pairs = folder / "links.txt", links(ROWS)
-    large = show_alone("edge list, 10 million links, CSV", networks.read, write(path, pairs), 10)
+    large = show_alone("edge list, 10 million links, CSV", networks.read, write(path, pairs))
     write(path, pairs, delimiter=" ", include_header=False)
-    show_alone("the same, with spaces and no header", networks.read, path, 10)
+    show_alone("the same, with spaces and no header", networks.read, path)
     write(path, {key: named(ids) for key, ids in pairs.items()})
-    show_alone("the same, with 3 million names for ids", networks.read, path, 10)
+    show_alone("the same, with 3 million names for ids", networks.read, path)
     small, _ = alone(networks.read, write(path, links(ROWS // 10)))
     show("10 million links against 1 million", large / small, "times")
     write(path, links(ROWS // 10), delimiter=" ", include_header=False)

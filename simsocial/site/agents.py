@@ -9,11 +9,12 @@ import mesa
 import numpy as np
 
 from simsocial.errors import InputError
-from simsocial.site import guards, subclasses
+from simsocial.site import subclasses
 from simsocial.site.engine.hooks import ON_VIEW
 from simsocial.site.engine.marks import FAN, SEEN, VOTED
 from simsocial.site.engine.pages import FRIENDS, FRONT, UPCOMING
 from simsocial.site.engine.purposes import Purpose
+from simsocial.site.guards import NOT_OPEN
 from simsocial.site.rules.comments import ANY_PARENT
 from simsocial.site.rules.reactions import COMMENT, FURTHER, VOTE
 from simsocial.site.stories import Story, StoryBook
@@ -25,6 +26,8 @@ _STORIES_KEPT = 2**14
 
 def _number(value: Any) -> int:
     """The number of a story or a comment, as the kernel takes it."""
+    if type(value) is Story:
+        return value
     number = int(value)
     if number != value or abs(number) >= 2**62:
         raise InputError(f"{value!r:.60} is not the number of a story or a comment.")
@@ -52,7 +55,8 @@ class User(mesa.Agent, metaclass=subclasses.Checked):
 
     def __init__(self, model: Any, row: int) -> None:
         self._row, self._state, self._book = operator.index(row), model._state, model._book
-        self._kernel = model._kernel
+        self._kernel = kernel = model._kernel
+        self._see, self._wants = kernel.see, kernel.wants  # the calls of every view
         self._page, self._rank = FRIENDS, 1  # where she is reading
         self._ranks: dict[int, int] = {}  # by story, on a page where she skips some
         model._seat(self)
@@ -153,7 +157,7 @@ class User(mesa.Agent, metaclass=subclasses.Checked):
         for reaction, name in enumerate(names, FURTHER):
             sight = reaction, self._row, int(story), self._page, self._rank, did
             own = getattr(self, method := f"wants_to_{name}", None)
-            if self._verdict(method, own(story)) if own else self._kernel.wants(*sight):
+            if self._verdict(method, own(story)) if own else self._wants(*sight):
                 self._kernel.act(*sight)
                 did |= 1 << reaction
 
@@ -165,12 +169,12 @@ class User(mesa.Agent, metaclass=subclasses.Checked):
     def wants_to_vote(self, story: int) -> bool:
         """Whether she votes at first sight: by default, with the scenario's chance."""
         story = story if type(story) is Story else _number(story)
-        return self._kernel.wants(VOTE, self._row, story, self._page, self._rank, 0)
+        return self._wants(VOTE, self._row, story, self._page, self._rank, 0)
 
     def wants_to_comment(self, story: int, voted: bool) -> bool:
         """Whether she comments at first sight."""
         story, did = story if type(story) is Story else _number(story), 1 << VOTE if voted else 0
-        return self._kernel.wants(COMMENT, self._row, story, self._page, self._rank, did)
+        return self._wants(COMMENT, self._row, story, self._page, self._rank, did)
 
     def luck(self, story: int, purpose: str) -> float:
         """A uniform number that belongs to this user, story and purpose, for your own decisions.
@@ -184,8 +188,8 @@ class User(mesa.Agent, metaclass=subclasses.Checked):
 
     def see(self, story: int) -> bool:
         """Look at a story. Gives whether this is her first sight of it."""
-        marks = self._kernel.see(self._row, story if type(story) is Story else _number(story))
-        return self._refused() if marks == guards.NOT_OPEN else not marks & SEEN
+        marks = self._see(self._row, story if type(story) is Story else _number(story))
+        return self._refused() if marks == NOT_OPEN else not marks & SEEN
 
     def vote(self, story: int, via: str | None = None) -> bool:
         """Vote, unless she has. Gives whether the vote was cast.
